@@ -1,0 +1,1 @@
+"""From files, frames and catalog names to a `Dataset`."""

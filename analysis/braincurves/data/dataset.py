@@ -1,0 +1,135 @@
+"""The checked form in which all data reaches the engine."""
+
+import hashlib
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from braincurves.data.mapped import MappedMatrix
+from braincurves.errors import InputError, listing
+from braincurves.study import Task
+
+MOST_CODED_CLASSES = 20
+_BLOCK_VALUES = 4_000_000
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    """A row per scan. Row order decides nothing: splits follow `keys`, or else the contents."""
+
+    name: str
+    X: np.ndarray | MappedMatrix
+    """(rows, features). NaN is a missing value, imputed from each training set."""
+    y: np.ndarray
+    """Class codes from 0 if there are `classes`, and otherwise float64."""
+    classes: tuple[str, ...] = ()
+    target: str = "y"
+    representation: str = "features"
+    ids: np.ndarray | None = None
+    """As the user spelt them. Rows without ids go by their number."""
+    keys: np.ndarray | None = None
+    """Text that names the participant however the id is spelt. Visits share a key."""
+    groups: np.ndarray | None = None
+    confounds: pd.DataFrame | None = None
+    """Numeric columns are amounts and all others are levels. No value is missing."""
+    site: np.ndarray | None = None
+    """Where the data names one: the run checks how well it alone predicts the target."""
+    feature_names: tuple[str, ...] = ()
+    image_shape: tuple[int, ...] | None = None
+    defaults: Mapping[str, Any] = field(default_factory=dict)
+    """A published protocol's `pool`, `holdout` and `clip`, for options that are left out."""
+    notes: tuple[str, ...] = ()
+    """Sentences on who and what was used and left out. They are shared, so they hold no id."""
+    excluded: pd.DataFrame = field(default_factory=lambda: pd.DataFrame(columns=["id", "reason"]))
+
+    @property
+    def task(self) -> Task:
+        return "classification" if self.classes else "regression"
+
+    def features(self, rows: np.ndarray) -> np.ndarray:
+        """A float32 copy of some rows, which the caller may overwrite."""
+        return np.ascontiguousarray(self.X[rows], dtype=np.float32)
+
+    def blocks(self) -> Iterator[np.ndarray]:
+        """All features, a few rows at a time, so that a mapped matrix is never whole in memory."""
+        rows = np.arange(len(self.y))
+        step = max(1, _BLOCK_VALUES // self.X.shape[1])
+        for start in range(0, len(rows), step):
+            yield self.features(rows[start : start + step])
+
+    @cached_property
+    def row_digests(self) -> np.ndarray:
+        """A hash of each row's features."""
+        digests = []
+        for block in self.blocks():
+            block += 0  # −0 becomes 0
+            block[np.isnan(block)] = np.nan
+            digests += [hashlib.sha256(row).digest()[:16] for row in block]
+        return np.array(digests, dtype="S16")
+
+
+def encode_target(
+    values: Any, name: str, task: Task | None, *, codes_are_classes: bool = False
+) -> tuple[np.ndarray, tuple[str, ...]]:
+    """`y` and `classes` for a target with no missing value.
+
+    A few whole numbers may be classes or amounts. In an array, consecutive ones from 0 or 1 are
+    classes by convention (`codes_are_classes`); in a table the user has to say.
+    """
+    column = pd.Series(values).infer_objects()
+    numeric = pd.api.types.is_numeric_dtype(column) and not pd.api.types.is_bool_dtype(column)
+    if numeric and not np.isfinite(column.to_numpy(float)).all():
+        raise InputError(f"The target '{name}' holds NaN or infinity. Remove those rows.")
+    if column.isna().any():
+        raise InputError(f"The target '{name}' has missing values. Remove those rows.")
+    codes, levels = pd.factorize(column if numeric else column.astype(str), sort=True)
+    if len(levels) < 2:
+        raise InputError(
+            f"The target '{name}' has only one class or value, so there is nothing to predict. "
+            "Choose a target that varies."
+        )
+    if task is None and numeric:
+        task = _infer_task(levels.to_numpy(float), len(column), name, codes_are_classes)
+    if task == "regression":
+        if not numeric:
+            raise InputError(
+                f"The target '{name}' holds text, so --task regression cannot apply. "
+                "Leave --task out, or choose a column of numbers."
+            )
+        return column.to_numpy(np.float64), ()
+    return codes, tuple(f"{level:.12g}" if numeric else level for level in levels)
+
+
+def _infer_task(levels: np.ndarray, n_rows: int, name: str, codes_are_classes: bool) -> Task:
+    if len(levels) == 2:
+        return "classification"
+    if (levels != levels.round()).any():
+        return "regression"
+    like_codes = codes_are_classes and levels[0] in (-1, 0, 1) and (np.diff(levels) == 1).all()
+    if len(levels) <= MOST_CODED_CLASSES and like_codes:
+        return "classification"
+    if len(levels) > MOST_CODED_CLASSES and not (like_codes and len(levels) < n_rows / 10):
+        return "regression"
+    raise InputError(
+        f"The target '{name}' holds {len(levels)} whole numbers "
+        f"({listing(levels.astype(int), 5)}), which could be classes or amounts. "
+        "Add --task classification or --task regression."
+    )
+
+
+def check_lengths(n_rows: int, columns: Mapping[str, Sequence[Any] | np.ndarray | None]) -> None:
+    """Refuse arrays that do not have a value for each row of X."""
+    wrong = [
+        f"{name} has {len(values):,}"
+        for name, values in columns.items()
+        if values is not None and len(values) != n_rows
+    ]
+    if wrong:
+        raise InputError(
+            f"The lengths differ: X has {n_rows:,} rows, but {' and '.join(wrong)}. "
+            "Give one value for each row of X."
+        )

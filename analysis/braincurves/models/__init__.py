@@ -1,0 +1,1 @@
+"""Linear, kernel, tree and Keras models behind one contract."""

@@ -1,0 +1,87 @@
+"""Any scikit-learn estimator as a model: a cold fit for each point of its grid."""
+
+import warnings
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from braincurves.errors import InputError, unknown_name
+from braincurves.models.contract import (
+    Family,
+    Grid,
+    Model,
+    Problem,
+    Sweep,
+    class_outputs,
+    grid_points,
+)
+
+
+def from_estimator(name: str, estimator: Any, grid: Grid | None = None, *, family: Family) -> Model:
+    """A model that tries `estimator` at each point of `grid`.
+
+    List each axis from the strongest regularisation to the weakest. `family` decides which side
+    of the verdict the model is on.
+    """
+    import joblib
+    from sklearn.base import clone, is_classifier
+
+    axes = {axis: list(values) for axis, values in (grid or {}).items()}
+    for axis in axes.keys() - estimator.get_params().keys():
+        raise unknown_name(f"parameter of {name}", axis, estimator.get_params())
+    return Model(
+        name,
+        family,
+        tasks=("classification" if is_classifier(estimator) else "regression",),
+        sweep=partial(sweep_estimator, clone(estimator)),
+        grid=lambda profile: axes,
+        version=joblib.hash(clone(estimator)),
+    )
+
+
+def sweep_estimator(estimator: Any, problem: Problem, grid: Grid) -> Sweep:
+    from sklearn.exceptions import ConvergenceWarning
+
+    outputs, converged = [], []
+    for point in grid_points(grid):
+        with warnings.catch_warnings(record=True) as caught:
+            warnings.simplefilter("always", ConvergenceWarning)
+            fitted = fit_estimator(estimator, point, problem)
+        outputs.append(estimator_outputs(fitted, problem))
+        converged.append(not any(issubclass(w.category, ConvergenceWarning) for w in caught))
+    return Sweep(np.array(outputs), np.array(converged))
+
+
+def fit_estimator(estimator: Any, point: dict[str, Any], problem: Problem) -> Any:
+    """A seeded, weighted fit of a fresh copy."""
+    from sklearn.base import clone
+    from sklearn.utils.validation import has_fit_parameter
+
+    fresh = clone(estimator).set_params(**point)
+    unseeded = [
+        name
+        for name, value in fresh.get_params().items()
+        if name.endswith("random_state") and value is None
+    ]
+    fresh.set_params(**dict.fromkeys(unseeded, problem.seed))
+    if (problem.weights == 1).all():
+        return fresh.fit(problem.X, problem.y)
+    step, final = fresh.steps[-1] if hasattr(fresh, "steps") else ("", fresh)
+    if not has_fit_parameter(final, "sample_weight"):
+        raise InputError(
+            f"{type(final).__name__} takes no sample_weight, which unequal classes and confounds "
+            "need for a fair comparison. Choose an estimator that does."
+        )
+    keyword = f"{step}__sample_weight" if step else "sample_weight"
+    return fresh.fit(problem.X, problem.y, **{keyword: problem.weights})
+
+
+def estimator_outputs(fitted: Any, problem: Problem) -> np.ndarray:
+    if problem.n_classes != 2:
+        return np.ravel(fitted.predict(problem.queries)).astype(float)
+    if hasattr(fitted, "decision_function"):
+        return fitted.decision_function(problem.queries)
+    if hasattr(fitted, "predict_proba"):
+        return class_outputs(fitted.predict_proba(problem.queries))
+    return fitted.predict(problem.queries) - 0.5

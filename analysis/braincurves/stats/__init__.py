@@ -1,0 +1,1 @@
+"""What the scores say: the verdict, the forecast, and checks of both."""

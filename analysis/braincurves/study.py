@@ -1,0 +1,202 @@
+"""The options that the command line, study files, Python and notebooks share."""
+
+import os
+import re
+from dataclasses import dataclass
+from glob import escape
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, field_validator
+
+from braincurves.errors import InputError, unknown_name
+
+Task = Literal["classification", "regression"]
+ProfileName = Literal["quick", "standard", "paper"]
+
+
+@dataclass(frozen=True)
+class Profile:
+    name: ProfileName
+    exponent_step: int
+    splits: int
+    network_splits: int
+
+
+PROFILES: dict[str, Profile] = {
+    "quick": Profile("quick", exponent_step=4, splits=3, network_splits=3),
+    "standard": Profile("standard", exponent_step=2, splits=10, network_splits=3),
+    "paper": Profile("paper", exponent_step=1, splits=20, network_splits=20),
+}
+
+
+def _as_list(value: Any) -> Any:
+    """Lists come comma-separated, as one value, or as any Python sequence."""
+    if isinstance(value, str):
+        return [item.strip() for item in value.split(",") if item.strip()]
+    if value is None:
+        return []
+    return list(value) if hasattr(value, "__iter__") else [value]
+
+
+def _as_paths(value: Any) -> Any:
+    # A path may hold a comma, so it is never split.
+    paths = [value] if isinstance(value, str | os.PathLike) else _as_list(value)
+    return [os.fspath(path) if isinstance(path, os.PathLike) else path for path in paths]
+
+
+def _as_codes(value: Any) -> Any:
+    if isinstance(value, dict):
+        return [f"{column}={code}" for column, codes in value.items() for code in _as_list(codes)]
+    return _as_list(value)
+
+
+Names = Annotated[tuple[str, ...], BeforeValidator(_as_list)]
+Paths = Annotated[tuple[str, ...], BeforeValidator(_as_paths)]
+
+
+class Study(BaseModel):
+    """Every option, typed and described once. Help and the manual's table come from here."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", coerce_numbers_to_str=True)
+
+    data: Paths = Field(
+        (), description="A catalog name, tables to join by id, an .npz file, or one study .yml."
+    )
+    target: Names = Field(
+        (),
+        description="The column to predict. Two columns, as in sex,age, are crossed into "
+        "classes, with a number cut into quintiles.",
+    )
+    id: str | None = Field(None, description="The participant id column. Found if left out.")
+    features: Names = Field((), description="Feature columns, by name or glob. Found if left out.")
+    exclude: Names = Field((), description="Columns that are not features, by name or glob.")
+    missing: Annotated[tuple[str, ...], BeforeValidator(_as_codes)] = Field(
+        (), description="A code that means 'missing' in a column, as COLUMN=CODE."
+    )
+    visit: str | None = Field(None, description="Use only this visit of each participant.")
+    exclude_ids: Paths = Field(
+        (), description="A file of ids to leave out, such as people who withdrew."
+    )
+    task: Task | None = Field(
+        None, description="classification or regression. Inferred where there is no doubt."
+    )
+    group: str | None = Field(
+        None, description="A column, such as family or site, whose groups are never split."
+    )
+    confounds: Names = Field(
+        (), description="Columns to control for: scores count what the brain adds beyond them."
+    )
+    models: Names = Field(
+        ("linear", "kernel"),
+        min_length=1,
+        description="Models, or the families linear, kernel, trees and deep. "
+        "The baseline always runs.",
+    )
+    reduce: str | None = Field(
+        None, description="Reduce the features: f-test:784, rfe:784, projection:784 or pca:95."
+    )
+    sizes: Annotated[tuple[Annotated[int, Field(ge=4)], ...], BeforeValidator(_as_list)] = Field(
+        (), description="Training sizes. A ladder up to the largest possible if left out."
+    )
+    splits: int | None = Field(
+        None, ge=1, description="How often to repeat the split. The profile's if left out."
+    )
+    holdout: int | None = Field(
+        None,
+        ge=2,
+        description="Rows in each of validation and test. 15%, at most 5,000, if left out.",
+    )
+    pool: int | None = Field(
+        None,
+        ge=10,
+        description="Draw every split from one sample of this many rows, as Schulz et al. did "
+        "with 9,300. Larger training sets add rows from outside it.",
+    )
+    seed: int = Field(0, ge=0, description="Decides the splits and all other chance.")
+    clip: float | None = Field(
+        None,
+        ge=0,
+        allow_inf_nan=False,
+        description="The bound on scaled features: 5 if left out, and 0 for none.",
+    )
+    margin: float = Field(
+        0.01, gt=0, lt=1, description="The difference in score that counts as none."
+    )
+    permute: bool = Field(False, description="Shuffle the target, as a control.")
+    profile: ProfileName = Field(
+        "standard", description="quick, standard or paper: how fine the grids, how many splits."
+    )
+    jobs: int | None = Field(
+        None, ge=1, description="Workers, of one thread each. As many as fit if left out."
+    )
+
+    @field_validator("reduce")
+    @classmethod
+    def _names_a_reduction(cls, value: str | None) -> str | None:
+        if value is not None and not re.fullmatch(r"(f-test|rfe|projection|pca):[1-9]\d*", value):
+            raise ValueError("write f-test, rfe, projection or pca, then a size, as in pca:95")
+        return value
+
+    @field_validator("missing")
+    @classmethod
+    def _pairs_column_and_code(cls, value: tuple[str, ...]) -> tuple[str, ...]:
+        if not all(re.fullmatch(r".+=.+", pair) for pair in value):
+            raise ValueError("write COLUMN=CODE, as in age=-9999")
+        return value
+
+
+def make_study(**options: Any) -> Study:
+    """Validated options. `None` means left out, and a study file supplies what is left out."""
+    given = {name: value for name, value in options.items() if value is not None}
+    data = [str(source) for source in _as_paths(given.get("data"))]
+    if any(source.lower().endswith((".yml", ".yaml")) for source in data):
+        if len(data) > 1:
+            raise InputError("A study file comes alone. List the other files under its 'data'.")
+        del given["data"]
+        given = _read_study_file(Path(data[0])) | given
+    for name in given.keys() - Study.model_fields.keys():
+        raise unknown_name("option", name, Study.model_fields)
+    try:
+        return Study(**given)
+    except ValidationError as error:
+        raise InputError(" ".join(map(_explain, error.errors()))) from None
+
+
+def flag(option: str) -> str:
+    return "--" + option.replace("_", "-")
+
+
+def _explain(problem: Any) -> str:
+    reason = problem["msg"].removeprefix("Value error, ").replace("Input should", "it should")
+    return f"{flag(problem['loc'][0])} cannot be {problem['input']!r}: {reason}."
+
+
+def _read_study_file(path: Path) -> dict[str, Any]:
+    import yaml
+
+    try:
+        # BaseLoader keeps text as typed: visit 010 is not 8, and a column 'no' is not False.
+        content = yaml.load(path.read_bytes(), Loader=yaml.BaseLoader)
+    except (OSError, yaml.YAMLError) as error:
+        raise InputError(f"{path} cannot be read as a study file: {error}") from None
+    if not isinstance(content, dict) or "data" not in content:
+        raise InputError(f"{path} names no data. Add a line such as 'data: [people.csv]'.")
+    options = {
+        name.replace("-", "_"): value
+        for name, value in content.items()
+        if value not in ("", "null", "~")
+    }
+    for name in options.keys() & {"data", "exclude_ids"}:
+        options[name] = [_beside(path, str(source)) for source in _as_paths(options[name])]
+    return options
+
+
+def _beside(study_file: Path, source: str) -> str:
+    """Paths in a study file start from its folder. A bare word that is no file is a catalog's."""
+    path = study_file.parent / Path(source).expanduser()
+    if path.exists():
+        return str(path)
+    if re.fullmatch(r"[\w-]+", source):
+        return source
+    return str(Path(escape(str(study_file.parent))) / Path(source).expanduser())

@@ -1,0 +1,13 @@
+import os
+from pathlib import Path
+
+import pytest
+
+
+@pytest.fixture
+def real_data():
+    """The folder of real data. Tests that ask for it skip where there is none."""
+    folder = os.environ.get("BRAINCURVES_DATA")
+    if not folder or not Path(folder).is_dir():
+        pytest.skip("set BRAINCURVES_DATA to run the tests on real data")
+    return Path(folder)
