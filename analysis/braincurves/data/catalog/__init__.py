@@ -1,0 +1,36 @@
+"""Named, openly licensed sets, downloaded once and checked by hash."""
+
+import os
+from pathlib import Path
+
+from braincurves.data.catalog import pixels
+from braincurves.data.catalog.entry import Entry
+from braincurves.data.dataset import Dataset
+from braincurves.errors import unknown_name
+from braincurves.study import Study
+
+__all__ = ["CATALOG", "Entry", "fetch", "is_cached", "load"]
+
+CATALOG: dict[str, Entry] = {**pixels.ENTRIES}
+
+
+def is_cached(name: str) -> bool:
+    """Whether the set loads without a network."""
+    return all(source.find() for source in _entry(name).sources)
+
+
+def fetch(name: str) -> Path:
+    """Download what is missing, check every file, and return the folder that holds them."""
+    return Path(os.path.commonpath([source.fetch().parent for source in _entry(name).sources]))
+
+
+def load(name: str, study: Study) -> Dataset:
+    """The set under a study's options, fetched first if need be."""
+    entry = _entry(name)
+    return entry.read(name, study.model_copy(update={"target": study.target or (entry.target,)}))
+
+
+def _entry(name: str) -> Entry:
+    if name not in CATALOG:
+        raise unknown_name("dataset", name, CATALOG)
+    return CATALOG[name]

@@ -1,0 +1,23 @@
+"""What the catalog knows about one set."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+from braincurves.data.catalog.cache import Source
+from braincurves.data.dataset import Dataset
+from braincurves.study import Study
+
+
+@dataclass(frozen=True)
+class Entry:
+    title: str
+    description: str
+    size: str
+    """Rows × features, before a study's options leave any out."""
+    licence: str
+    citation: str
+    target: str
+    """What is predicted when --target is left out."""
+    sources: tuple[Source, ...] = field(repr=False)
+    read: Callable[[str, Study], Dataset] = field(repr=False)
+    """Takes the set's name, and a study that has a target."""
