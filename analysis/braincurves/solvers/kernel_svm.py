@@ -1,0 +1,143 @@
+"""Kernel SVMs over a grid of kernels and C, as scikit-learn's `SVC`: one vote per pair of classes.
+
+Pairs are the outer loop, so that a pair's matrices stay in the processor's cache for all kernels.
+"""
+
+from collections.abc import Sequence
+from itertools import combinations
+
+import numpy as np
+
+from braincurves.solvers.kernels import Kernel, Products, compiled, fill_kernel
+from braincurves.solvers.smo import solve_path, workspace
+
+# Iterations times rows in one compiled call: a second or two, since Ctrl-C waits for it.
+WORK_PER_CALL = 4 * 10**9
+CAPS_TO_FINISH = 300
+
+
+def iteration_cap(n_rows: int) -> int:
+    """What each C may spend on a pair of classes with this many rows."""
+    return max(1000, 2 * n_rows)
+
+
+def svm_paths(
+    train: Products,
+    queries: Products,
+    y: np.ndarray,
+    weights: np.ndarray,
+    paths: Sequence[tuple[Kernel, np.ndarray]],
+    finish: bool = False,
+) -> tuple[np.ndarray, np.ndarray]:
+    """Outputs (points, m) and convergence (points,) for each kernel at each of its rising C.
+
+    `train` is (n, n), `queries` is (n, m) and `y` holds class codes. An output is the margin of
+    class 1 with two classes, and a class code with more. `finish` lifts the cap on each last C.
+    """
+    n_classes = y.max() + 1
+    ends = np.cumsum([len(path) for _, path in paths])
+    shape = (ends[-1], queries.dots.shape[1])
+    outputs = np.zeros(shape, np.float32)
+    converged, failed = np.ones(shape[0], bool), np.zeros(shape[0], bool)
+    votes = np.zeros((n_classes, *shape), np.min_scalar_type(n_classes))
+    for first, second in combinations(range(n_classes), 2):
+        pair = _Pair(train, queries, y, weights, first, second)
+        for (kernel, path), end in zip(paths, ends, strict=True):
+            points = slice(end - len(path), end)
+            margins, solved = pair.fit(kernel, path, finish)
+            _vote(
+                margins, solved, votes[first, points], votes[second, points],
+                converged[points], failed[points],
+            )  # fmt: skip
+            if n_classes == 2:
+                outputs[points] = margins[np.minimum(np.arange(len(path)), len(margins) - 1)]
+    if n_classes > 2:
+        for point in range(len(outputs)):
+            outputs[point] = votes[:, point].argmax(axis=0)  # As libsvm, a tie goes to the first.
+    outputs[failed] = np.nan
+    return outputs, converged & ~failed
+
+
+class _Pair:
+    """The rows of two classes, and memory for one kernel on them."""
+
+    def __init__(
+        self,
+        train: Products,
+        queries: Products,
+        y: np.ndarray,
+        weights: np.ndarray,
+        first: int,
+        second: int,
+    ) -> None:
+        rows = np.flatnonzero((y == first) | (y == second))
+        if len(rows) < len(y):
+            norms = train.row_norms[rows]
+            train = Products(_square_part(train.dots, rows), norms, norms)
+            queries = Products(queries.dots[rows], norms, queries.column_norms)
+        self.train, self.queries = train, queries
+        self.y = np.where(y[rows] == second, 1.0, -1.0)
+        self.weights = weights[rows]
+        self.memory = workspace(len(rows))
+        self.query_kernel = np.empty_like(queries.dots)
+
+    def fit(self, kernel: Kernel, path: np.ndarray, finish: bool) -> tuple[np.ndarray, np.ndarray]:
+        """Margins and convergence along the path, as far as a larger C changes them."""
+        n = len(self.y)
+        fill_kernel(kernel, self.train, self.memory)
+        cap, alpha = iteration_cap(n), np.zeros(n)
+        per_call = max(1, WORK_PER_CALL // (n * cap))
+
+        def solve(piece: np.ndarray, last_C: float, cap: int) -> tuple[np.ndarray, ...]:
+            return solve_path(self.memory, self.y, self.weights, piece, cap, alpha, last_C)
+
+        pieces = []
+        for start in range(0, len(path), per_call):
+            piece = path[start : start + per_call]
+            pieces.append(solve(piece, path[start - 1] if start else 0.0, cap))
+            if len(pieces[-1][0]) < len(piece):
+                break
+        coefficients, intercepts, converged = map(np.concatenate, zip(*pieces, strict=True))
+
+        caps_per_call = min(per_call, CAPS_TO_FINISH)
+        for _ in range(CAPS_TO_FINISH // caps_per_call if finish else 0):
+            if converged[-1]:
+                break
+            finished = solve(path[-1:], path[-1], caps_per_call * cap)
+            coefficients[-1:], intercepts[-1:], converged[-1:] = finished
+
+        fill_kernel(kernel, self.queries, self.query_kernel)
+        margins = coefficients @ self.query_kernel
+        margins += intercepts.astype(np.float32)[:, None]
+        return margins, converged
+
+
+@compiled
+def _square_part(matrix: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    part = np.empty((rows.size, rows.size), matrix.dtype)
+    for r in range(rows.size):
+        for c in range(rows.size):
+            part[r, c] = matrix[rows[r], rows[c]]
+    return part
+
+
+@compiled
+def _vote(
+    margins: np.ndarray,
+    solved: np.ndarray,
+    first_votes: np.ndarray,
+    second_votes: np.ndarray,
+    converged: np.ndarray,
+    failed: np.ndarray,
+) -> None:
+    """Adds one pair's results to a path's. Its last margins hold for every larger C."""
+    for point in range(len(converged)):
+        last = min(point, len(margins) - 1)
+        finite = True
+        for query in range(margins.shape[1]):
+            margin = margins[last, query]
+            first_votes[point, query] += margin < 0
+            second_votes[point, query] += margin >= 0
+            finite &= abs(margin) < np.inf
+        converged[point] &= solved[last]
+        failed[point] |= not finite

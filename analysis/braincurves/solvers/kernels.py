@@ -1,0 +1,102 @@
+"""Kernel matrices from dot products, accurate in float32 at any gamma.
+
+At a small gamma a kernel is nearly constant, and rounding would erase all that tells one row from
+another. So the matrices here hold each kernel *less a constant*, by formulas that never form the
+sum. A model with an intercept ignores that constant, and one without adds it back in float64.
+"""
+
+import math
+from typing import Literal, NamedTuple
+
+import numpy as np
+from numba import njit
+from numpy import float32, int32
+
+KernelName = Literal["rbf", "poly", "sigmoid"]
+
+compiled = njit(cache=True, error_model="numpy", fastmath={"contract"})
+inlined = njit(inline="always", error_model="numpy", fastmath={"contract"})
+
+# Smaller exponentials count as zero, which keeps slow subnormal numbers out of the solvers.
+LOWEST_EXPONENT = -50.0
+TAYLOR_TERMS = tuple(np.float32(1 / math.factorial(power)) for power in range(7, 0, -1))
+LN2_HIGH = 0.693359375  # Few enough digits that its multiples are exact in float32.
+LN2_LOW = math.log(2) - LN2_HIGH
+
+
+class Kernel(NamedTuple):
+    """As in scikit-learn. The polynomial has degree 2."""
+
+    name: KernelName
+    gamma: float
+    coef0: float = 0.0
+
+
+class Products(NamedTuple):
+    """Dot products (r, c) of two sets of rows, and each set's squared lengths, all float32."""
+
+    dots: np.ndarray
+    row_norms: np.ndarray
+    column_norms: np.ndarray
+
+
+def fill_kernel(kernel: Kernel, products: Products, out: np.ndarray) -> float:
+    """Writes the kernel less a constant into `out[:, :c]`, and returns that constant.
+
+    The constant depends on the kernel and the rows, never on the columns.
+    """
+    if kernel.name == "poly":
+        _fill_poly(products.dots, float32(kernel.gamma), float32(kernel.coef0), out)
+        return kernel.coef0**2
+    if kernel.name == "sigmoid":
+        constant = math.tanh(kernel.coef0)
+        _fill_sigmoid(products.dots, float32(kernel.gamma), float32(constant), out)
+        return constant
+    return _fill_rbf(*products, float32(kernel.gamma), out)
+
+
+@inlined
+def _exp_minus(x: float, constant: float) -> float:
+    """exp(x) − constant, as exact near 0 as expm1. Unlike the C library's, it vectorises."""
+    bounded = min(max(x, float32(LOWEST_EXPONENT)), float32(-LOWEST_EXPONENT))
+    doublings = np.rint(bounded * float32(1 / math.log(2)))
+    rest = bounded - doublings * float32(LN2_HIGH) - doublings * float32(LN2_LOW)
+    series = float32(0)
+    for term in TAYLOR_TERMS:
+        series = series * rest + term
+    power = np.int32((int32(doublings) + 127) << 23).view(float32)
+    power = power if x > float32(LOWEST_EXPONENT) else float32(0)
+    return power * rest * series + (power - constant)
+
+
+@compiled
+def _fill_rbf(
+    dots: np.ndarray, row_norms: np.ndarray, column_norms: np.ndarray, gamma: float, out: np.ndarray
+) -> float:
+    constant = float32(1 if gamma * row_norms.mean() < 0.5 else 0)
+    for r in range(dots.shape[0]):
+        source, target, norm = dots[r], out[r], row_norms[r]
+        for c in range(source.size):
+            distance = max(norm + column_norms[c] - float32(2) * source[c], float32(0))
+            target[c] = _exp_minus(-gamma * distance, constant)
+    return constant
+
+
+@compiled
+def _fill_poly(dots: np.ndarray, gamma: float, coef0: float, out: np.ndarray) -> None:
+    for r in range(dots.shape[0]):
+        source, target = dots[r], out[r]
+        for c in range(source.size):
+            scaled = gamma * source[c]
+            target[c] = scaled * (scaled + float32(2) * coef0)
+
+
+@compiled
+def _fill_sigmoid(dots: np.ndarray, gamma: float, constant: float, out: np.ndarray) -> None:
+    """tanh(x + coef0) − t = (1 − t²) e / (2 + (1 + t) e), for t = tanh(coef0), e = expm1(2x)."""
+    one, two = float32(1), float32(2)
+    for r in range(dots.shape[0]):
+        source, target = dots[r], out[r]
+        for c in range(source.size):
+            e = _exp_minus(two * gamma * source[c], one)
+            target[c] = (one - constant * constant) * e / (two + (one + constant) * e)
