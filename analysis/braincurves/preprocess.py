@@ -1,0 +1,114 @@
+"""What is fitted on the training set before a model sees it."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from braincurves import confounds
+from braincurves.data.dataset import Dataset
+from braincurves.design import Design
+from braincurves.models.contract import Problem
+from braincurves.reductions import reduce_features
+from braincurves.scoring import balanced
+from braincurves.splits import Split
+
+# A residual this small, in scaled units, is rounding error, which still spells out the confound.
+_ROUNDING = 1e-4
+_ROWS_PER_BLOCK = 256
+
+
+@dataclass(frozen=True, eq=False)
+class Prepared:
+    """A problem for the models, and what the engine alone needs to score them."""
+
+    problem: Problem
+    test_y: np.ndarray
+    test_weights: np.ndarray
+    target_offsets: np.ndarray
+    """A test row's value, in the target's own units, is its offset plus `target_scale` times y."""
+    target_scale: float
+    n_clipped: int
+
+
+def prepare(
+    dataset: Dataset, design: Design, split: Split, n_train: int, seed: int, images: bool = False
+) -> Prepared:
+    rows = np.concatenate([split.train[:n_train], split.validation, split.test])
+    sets = np.split(np.arange(len(rows)), [n_train, n_train + len(split.validation)])
+    train, validation, test = sets
+    basis = None
+    if dataset.confounds is not None:
+        basis = confounds.confound_basis(dataset.confounds, rows, n_train)
+
+    y, weights = dataset.y[rows], np.ones(len(rows))
+    offsets, scale = np.zeros(len(rows)), 1.0
+    if not dataset.classes:
+        y, scale = _scaled_target(y, basis, n_train)
+        offsets = dataset.y[rows] - scale * y
+    elif design.metric == "balanced_accuracy":
+        if basis is not None:
+            weights = confounds.overlap_weights(confounds.class_probabilities(basis, y[train]), y)
+        weights = np.concatenate([balanced(weights[part], y[part]) for part in sets])
+
+    values = dataset.features(rows)
+    _impute(values, n_train)
+    n_clipped = _scale(values, n_train, design.clip, together=images)
+    if basis is not None:
+        confounds.regress_out(values, basis, weights[train])
+        _scale(values, n_train, design.clip, together=images, least=_ROUNDING)
+    if design.reduce:
+        values = reduce_features(design.reduce, values, y[train], len(dataset.classes), seed)
+        # Components keep their relative sizes: the small ones are mostly noise.
+        _scale(values, n_train, clip=0, together=design.reduce.startswith("pca"))
+    problem = Problem(
+        X=values[:n_train],
+        y=y[train],
+        weights=weights[train],
+        queries=values[n_train:],
+        validation_y=y[validation],
+        validation_weights=weights[validation],
+        n_classes=len(dataset.classes),
+        seed=seed,
+        image_shape=None if design.reduce else dataset.image_shape,
+    )
+    return Prepared(problem, y[test], weights[test], offsets[test], scale, n_clipped)
+
+
+def _scaled_target(
+    y: np.ndarray, basis: np.ndarray | None, n_train: int
+) -> tuple[np.ndarray, float]:
+    y = y - y[:n_train].mean()
+    if basis is not None:
+        rounding = 1e-9 * y[:n_train].std()
+        confounds.regress_out(y[:, None], basis, np.ones(n_train))
+        y[np.abs(y) < rounding] = 0
+    scale = float(y[:n_train].std()) or 1.0
+    return y / scale, scale
+
+
+def _impute(values: np.ndarray, n_train: int) -> None:
+    """Fill each gap with the median of the feature's training values."""
+    for index in np.flatnonzero(np.isnan(values.max(axis=0))):
+        column = values[:, index]
+        missing = np.isnan(column)
+        known = column[:n_train][~missing[:n_train]]
+        column[missing] = np.median(known) if len(known) else 0
+
+
+def _scale(values: np.ndarray, n_train: int, clip: float, together: bool, least: float = 0) -> int:
+    """Standardise in place, each feature or all together, and count the values clipped."""
+    train = values[:n_train]
+    values -= train.mean(axis=None if together else 0, dtype=float).astype(np.float32)
+    variance = np.einsum("ij,ij->j", train, train, dtype=float) / n_train
+    deviation = np.sqrt(variance.mean() if together else variance)
+    # A feature that is constant in training becomes 0 everywhere, or its units would reach kernels.
+    values *= np.divide(1, deviation, out=np.zeros_like(deviation), where=deviation > least).astype(
+        np.float32
+    )
+    n_clipped = 0
+    if clip:
+        for start in range(0, len(values), _ROWS_PER_BLOCK):
+            block = values[start : start + _ROWS_PER_BLOCK]
+            n_clipped += np.count_nonzero(np.abs(block) > clip)
+            block.clip(-clip, clip, out=block)
+    return int(n_clipped)

@@ -1,0 +1,53 @@
+"""The four ways to fewer features. Training rows come first, one for each value of `y`."""
+
+import warnings
+
+import numpy as np
+
+
+def reduce_features(
+    reduction: str, values: np.ndarray, y: np.ndarray, n_classes: int, seed: int
+) -> np.ndarray:
+    kind, size = reduction.split(":")
+    keep, train = int(size), values[: len(y)]
+    if kind == "pca":
+        return _principal_components(values, len(y), keep, seed)
+    if keep >= values.shape[1]:
+        return values
+    if kind == "projection":
+        shape = (values.shape[1], keep)
+        return values @ np.random.default_rng(seed).standard_normal(shape, np.float32)
+    choose = _best_by_f_test if kind == "f-test" else _survivors_of_elimination
+    return np.ascontiguousarray(values[:, np.sort(choose(train, y, n_classes, keep))])
+
+
+def _best_by_f_test(train: np.ndarray, y: np.ndarray, n_classes: int, keep: int) -> np.ndarray:
+    """F rises with the share of a feature's variance that the target explains, so rank by that."""
+    target = np.eye(n_classes)[y][:, 1:] if n_classes else y[:, None]
+    directions = np.linalg.qr(target - target.mean(axis=0))[0].astype(np.float32)
+    explained = ((directions.T @ train) ** 2).sum(axis=0)
+    total = np.einsum("ij,ij->j", train, train, dtype=float) - train.sum(axis=0) ** 2 / len(y)
+    return np.argsort(-explained / np.maximum(total, 1e-12), kind="stable")[:keep]
+
+
+def _survivors_of_elimination(
+    train: np.ndarray, y: np.ndarray, n_classes: int, keep: int
+) -> np.ndarray:
+    from sklearn.exceptions import ConvergenceWarning
+    from sklearn.feature_selection import RFE
+    from sklearn.linear_model import LogisticRegression, Ridge
+
+    ranker = LogisticRegression(max_iter=15) if n_classes else Ridge(copy_X=False)
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", ConvergenceWarning)  # the protocol stops at 15 iterations
+        elimination = RFE(ranker, n_features_to_select=keep, step=0.25).fit(train, y)
+    return elimination.get_support(indices=True)
+
+
+def _principal_components(values: np.ndarray, n_train: int, keep: int, seed: int) -> np.ndarray:
+    from sklearn.decomposition import PCA
+
+    keep = min(keep, n_train - 1, values.shape[1])
+    values -= values[:n_train].mean(axis=0)
+    pca = PCA(keep, copy=False, random_state=seed).fit(values[:n_train])
+    return values @ pca.components_.T

@@ -1,0 +1,157 @@
+"""Who is in which set."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from braincurves.data.dataset import Dataset
+from braincurves.errors import InputError, listing
+
+_REGRESSION_STRATA = 10
+_ATTEMPTS = 200
+_PROBED_SPLITS = 20
+_POOL, _HOLDOUTS, _ORDER = range(3)  # random streams
+
+
+@dataclass(frozen=True, eq=False)
+class Split:
+    """Rows of the dataset. The training set of size n is `train[:n]`."""
+
+    train: np.ndarray
+    validation: np.ndarray
+    test: np.ndarray
+
+
+def canonical_order(dataset: Dataset) -> np.ndarray:
+    """The rows in an order that no file's order and no id's spelling can change."""
+    keys = [] if dataset.keys is None else [np.asarray(dataset.keys, dtype=str)]
+    return np.lexsort([dataset.y, dataset.row_digests, *keys])
+
+
+def count_copies(dataset: Dataset) -> int:
+    """Rows that repeat another row's features, unless the features are too coarse to be a scan's."""
+    n_rows = len(dataset.y)
+    copies = n_rows - len(np.unique(dataset.row_digests))
+    if not copies:
+        return 0
+    log_patterns = np.log(pd.DataFrame(next(dataset.blocks())).nunique(dropna=False)).sum()
+    return copies if log_patterns > 2 * math.log(n_rows) else 0
+
+
+def inseparable_units(dataset: Dataset, order: np.ndarray) -> np.ndarray:
+    """For rows in `order`, a label shared by those of one group, participant or scan."""
+    ties = [dataset.groups, dataset.keys, dataset.row_digests if count_copies(dataset) else None]
+    codes = [pd.factorize(np.asarray(tie)[order])[0] for tie in ties if tie is not None]
+    codes = [code for code in codes if code.max() + 1 < len(code)]
+    units = np.arange(len(order))
+    while True:
+        before = units
+        for code in codes:
+            units = pd.Series(units).groupby(code).transform("min").to_numpy()
+        if (units == before).all():
+            return pd.factorize(units)[0]
+
+
+def _stratified_order(strata: np.ndarray, rng: np.random.Generator, lead_from: int) -> np.ndarray:
+    """A shuffle whose every prefix holds the strata in proportion.
+
+    One member of each stratum with `lead_from` or more comes first, so none is ever missing.
+    """
+    shuffled = rng.permutation(len(strata))
+    shuffled = shuffled[np.argsort(strata[shuffled], kind="stable")]
+    stratum, counts = strata[shuffled], np.bincount(strata)
+    rank = np.arange(len(strata)) - (np.cumsum(counts) - counts)[stratum]
+    position = (rank + rng.random(len(counts))[stratum]) / counts[stratum]
+    position[(rank == 0) & (counts[stratum] >= lead_from)] -= 1
+    return shuffled[np.argsort(position, kind="stable")]
+
+
+class Splitter:
+    """Draws nested, stratified splits. Inside, rows are numbered in their canonical order."""
+
+    def __init__(self, dataset: Dataset, seed: int, holdout: int, pool: int | None) -> None:
+        self.order = canonical_order(dataset)
+        self.units = inseparable_units(dataset, self.order)
+        self._seed, self._holdout, self._classes = seed, holdout, dataset.classes
+        y = dataset.y[self.order]
+        if dataset.classes:
+            self._strata = y
+        else:
+            edges = np.quantile(y, np.linspace(0, 1, _REGRESSION_STRATA + 1)[1:-1])
+            self._strata = np.searchsorted(edges, y)
+        self._unit_sizes = np.bincount(self.units)
+        self._unit_strata = self._strata[np.unique(self.units, return_index=True)[1]]
+        self._check_enough_units()
+        self._pool = np.arange(len(self._unit_sizes))
+        if pool is not None:
+            self._pool, _ = self._take(self._pool, pool, np.random.default_rng([seed, _POOL]))
+
+    @cached_property
+    def largest(self) -> int:
+        """The training size that every split can supply, however many splits are asked for."""
+        probes = range(_PROBED_SPLITS if self._unit_sizes.max() > 1 else 1)
+        return min(int((self._roles(index, 1) == 0).sum()) for index in probes)
+
+    def draw(self, index: int) -> Split:
+        roles = self._roles(index, self.largest)
+        pooled = np.isin(self.units, self._pool)
+        rng = np.random.default_rng([self._seed, _ORDER, index])
+        parts = [np.flatnonzero((roles == 0) & side) for side in (pooled, ~pooled)]
+        train = [rows[_stratified_order(self._strata[rows], rng, lead_from=1)] for rows in parts]
+        return Split(
+            self.order[np.concatenate(train)], self.order[roles == 1], self.order[roles == 2]
+        )
+
+    def _roles(self, index: int, least_training: int) -> np.ndarray:
+        """0 for training, 1 for validation and 2 for test, with every class in each."""
+        for attempt in range(_ATTEMPTS):
+            rng = np.random.default_rng([self._seed, _HOLDOUTS, index, attempt])
+            test, rest = self._take(self._pool, self._holdout, rng)
+            if len(rest) < 2:
+                continue
+            validation, _ = self._take(rest, self._holdout, rng)
+            unit_roles = np.zeros(len(self._unit_sizes), int)
+            unit_roles[validation], unit_roles[test] = 1, 2
+            roles = unit_roles[self.units]
+            sizes = np.bincount(roles, minlength=3)
+            complete = not self._classes or all(
+                len(np.unique(self._strata[roles == role])) == len(self._classes)
+                for role in range(3)
+            )
+            if complete and sizes[0] >= least_training and sizes.min() >= 2:
+                return roles
+        raise InputError(
+            "No split keeps each group whole and still puts every class in training, validation "
+            "and test. Use a finer --group or another --holdout, or merge the rare classes."
+        )
+
+    def _take(
+        self, units: np.ndarray, n_rows: int, rng: np.random.Generator
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """Whole units that come nearest to `n_rows` rows, and the units that remain."""
+        lead_from = 2 if self._classes else len(units) + 1
+        units = units[_stratified_order(self._unit_strata[units], rng, lead_from)]
+        taken = np.abs(np.cumsum(self._unit_sizes[units]) - n_rows).argmin() + 1
+        return units[:taken], units[taken:]
+
+    def _check_enough_units(self) -> None:
+        if len(self._unit_sizes) < 3:
+            raise InputError(
+                f"The rows fall into {len(self._unit_sizes)} groups, and training, validation and "
+                "test need one each. Choose a finer --group."
+            )
+        spread = pd.Series(self.units).groupby(self._strata).nunique()
+        rare = [f"'{name}'" for code, name in enumerate(self._classes) if spread[code] < 3]
+        if len(rare) > max(3, len(self._classes) / 2):
+            raise InputError(
+                f"{len(rare):,} of the target's {len(self._classes):,} classes have under 3 "
+                "participants. If it is an amount, add --task regression; if not, merge classes."
+            )
+        if rare:
+            raise InputError(
+                f"The class {listing(rare)} has fewer than 3 participants or groups, and training, "
+                "validation and test need one each. Merge it with another, or remove those rows."
+            )
