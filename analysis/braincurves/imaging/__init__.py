@@ -1,0 +1,1 @@
+"""From scans and time series to one row of features per participant."""

@@ -1,0 +1,92 @@
+"""Arrays as pictures: (height, width, RGB) bytes, and PNG files of them."""
+
+import base64
+from collections.abc import Sequence
+from html import escape
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+from scipy import ndimage
+
+PLANES = {"axial": 2, "coronal": 1, "sagittal": 0}
+ORANGE = (230, 159, 0)
+_BLUE, _RED = (33, 102, 172), (178, 24, 43)
+_SHEET_WIDTH = 1300
+_TILE_HEIGHT, _CAPTION_HEIGHT, _GAP = 109, 32, 12
+
+
+def central(volume: np.ndarray, plane: str) -> np.ndarray:
+    """The middle slice, with the front or the top of the head up, and its right on the right."""
+    axis = PLANES[plane]
+    return np.rot90(volume.take(volume.shape[axis] // 2, axis))
+
+
+def grey(values: np.ndarray, white: float) -> np.ndarray:
+    levels = (255 * (values / white).clip(0, 1)).astype(np.uint8)
+    return np.repeat(levels[..., None], 3, axis=-1)
+
+
+def side_by_side(pictures: Sequence[np.ndarray]) -> np.ndarray:
+    height = max(map(len, pictures))
+    gaps = [height - len(picture) for picture in pictures]
+    return np.hstack(
+        [
+            np.pad(picture, ((gap // 2, gap - gap // 2), (0, 0), (0, 0)))
+            for picture, gap in zip(pictures, gaps, strict=True)
+        ]
+    )
+
+
+def outlined_planes(scan: np.ndarray, mask: np.ndarray) -> np.ndarray:
+    """The three planes of a scan whose median is 1, under the outline of a mask."""
+    pictures = []
+    for plane in PLANES:
+        picture, inside = grey(central(scan, plane), 1.7), central(mask, plane)
+        picture[ndimage.binary_dilation(inside) & ~inside] = ORANGE
+        pictures.append(picture)
+    return side_by_side(pictures)
+
+
+def heat_map(matrix: np.ndarray) -> np.ndarray:
+    """Blue below 0 and red above, at full strength from the 99th percentile."""
+    strength = (abs(matrix) / (np.percentile(abs(matrix), 99) or 1)).clip(0, 1)[..., None]
+    colour = np.where(matrix[..., None] < 0, _BLUE, _RED)
+    return (255 + strength * (colour - 255)).astype(np.uint8)
+
+
+def png(picture: np.ndarray) -> bytes:
+    import SimpleITK as sitk
+
+    with TemporaryDirectory() as folder:
+        path = Path(folder) / "picture.png"
+        sitk.WriteImage(sitk.GetImageFromArray(picture, isVector=True), path, useCompression=True)
+        return path.read_bytes()
+
+
+def sheet(title: str, tiles: Sequence[tuple[np.ndarray, str, str]]) -> bytes:
+    """A PNG of pictures in rows, each above two lines of text."""
+    import vl_convert
+
+    width = max(140, *(picture.shape[1] * _TILE_HEIGHT // len(picture) for picture, *_ in tiles))
+    across, pitch = _SHEET_WIDTH // (width + _GAP), _TILE_HEIGHT + _CAPTION_HEIGHT + _GAP
+    parts = [_text(_GAP, 22, title)]
+    for number, (picture, name, detail) in enumerate(tiles):
+        x, y = _GAP + number % across * (width + _GAP), 34 + number // across * pitch
+        source = base64.b64encode(png(picture)).decode()
+        parts += [
+            f'<image x="{x}" y="{y}" width="{width}" height="{_TILE_HEIGHT}" '
+            f'preserveAspectRatio="xMinYMin" href="data:image/png;base64,{source}"/>',
+            _text(x, y + _TILE_HEIGHT + 14, name[: width // 7]),
+            _text(x, y + _TILE_HEIGHT + 28, detail),
+        ]
+    return vl_convert.svg_to_png(
+        f'<svg xmlns="http://www.w3.org/2000/svg" width="{across * (width + _GAP) + _GAP}" '
+        f'height="{y + pitch}" font-family="Liberation Sans" font-size="12">'
+        f'<rect width="100%" height="100%" fill="white"/>{"".join(parts)}</svg>'
+    )
+
+
+def _text(x: int, y: int, words: str) -> str:
+    printable = "".join(letter if letter.isprintable() else "?" for letter in words)
+    return f'<text x="{x}" y="{y}">{escape(printable)}</text>'

@@ -1,0 +1,102 @@
+"""Voxels and slices of a structural scan, as Schulz et al. took them."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from braincurves.errors import InputError
+from braincurves.files import replacing
+from braincurves.imaging import drawing, registration, template
+from braincurves.imaging.grids import MNI_2MM, MNI_3MM, resample, smooth
+from braincurves.imaging.rows import Check, Row, fingerprint
+from braincurves.imaging.volumes import Volume, read_volume
+
+LEAST_DICE = 0.9
+# IXI scans correlate with the template at 0.1 to 0.3 before registration, and 0.45 after it.
+_LEAST_CORRELATION = 0.4
+_MOST_BRAIN_MM3 = 2.8e6
+_BACKGROUND = 0.05  # of the median brain voxel; interpolation leaves ripples below this
+
+
+@dataclass(frozen=True)
+class Scans:
+    plane: str | None = None
+    """The central slice to take, or None for the grey-matter voxels."""
+    register: bool = False
+    assume_aligned: bool = False
+
+    @property
+    def representation(self) -> str:
+        return f"{self.plane} slice" if self.plane else "voxels"
+
+    def measure(self, path: Path, work: Path) -> Row:
+        volume = read_volume(path)
+        if volume.values.max() <= 0:
+            raise InputError("is empty: no voxel is above 0. Check the step that made it.")
+        transform = _transform(volume, path, work) if self.register else None
+        values = resample(volume, MNI_2MM, transform)
+        # Nearest neighbours keep the brain's edge where it is; interpolation would widen it.
+        nearest = resample(volume, MNI_2MM, transform, nearest=True)
+        inside = nearest[template.brain_mask()]
+        median = np.median(inside[inside > 0]) if (inside > 0).any() else np.inf
+        tissue = nearest > _BACKGROUND * median
+        values /= np.float32(median)
+
+        dice = _dice(tissue, template.brain_mask())
+        fault = self._fault(values, tissue, dice)
+        check = Check(fault, volume.remarks, None if _has_skull(tissue) else dice)
+        picture = drawing.outlined_planes(values, template.brain_mask())
+        if fault:
+            return Row(check, picture)
+        if self.plane:
+            return Row(check, picture, drawing.central(smooth(values, MNI_2MM), self.plane))
+        return Row(check, picture, smooth(values, MNI_3MM)[template.grey_matter_mask()])
+
+    def _fault(self, values: np.ndarray, tissue: np.ndarray, dice: float) -> str:
+        if dice >= LEAST_DICE or (self.assume_aligned and dice > 0):
+            return ""
+        if self.register:
+            return (
+                f"overlaps the template with a Dice of {dice:.3f} after registration, under "
+                f"{LEAST_DICE}. Check its brain mask and its orientation."
+            )
+        # Dice cannot judge a head or a grey-matter map, so the pattern inside the brain does.
+        if _correlation(values, "t1" if _has_skull(tissue) else "gm") >= _LEAST_CORRELATION:
+            return ""
+        return (
+            "is not aligned to the MNI template, so its voxels cannot be compared with other "
+            "people's. Add --register, or --assume-aligned if it is an MNI map of another contrast."
+        )
+
+
+def _transform(volume: Volume, path: Path, work: Path) -> np.ndarray:
+    """Kept apart from the rows, so that voxels and all slices need one registration."""
+    kept = work / f"{fingerprint(path, 'registration')}.npy"
+    if not kept.exists():
+        positive = volume.values[volume.values > 0]
+        bright = positive > _BACKGROUND * np.percentile(positive, 90)
+        if bright.sum() * volume.voxel_mm3 > _MOST_BRAIN_MM3:
+            raise InputError(
+                "holds more than a brain, and --register aligns brains only. "
+                "Remove the skull first."
+            )
+        with replacing(kept) as scratch:
+            np.save(scratch, registration.register(volume))
+    return np.load(kept)
+
+
+def _has_skull(tissue: np.ndarray) -> bool:
+    return bool(np.count_nonzero(tissue) * MNI_2MM.spacing**3 > _MOST_BRAIN_MM3)
+
+
+def _dice(first: np.ndarray, second: np.ndarray) -> float:
+    count = np.count_nonzero
+    return float(2 * count(first & second) / (count(first) + count(second)))
+
+
+def _correlation(values: np.ndarray, tissue: str) -> float:
+    mask = template.brain_mask()
+    if not np.ptp(values[mask]):
+        return 0.0
+    return float(np.corrcoef(values[mask], template.intensities(tissue)[mask])[0, 1])

@@ -1,0 +1,34 @@
+"""The ICBM152 2009a template that nilearn ships, on the grids used here."""
+
+from functools import cache
+from importlib.resources import files
+from pathlib import Path
+
+import numpy as np
+from scipy import ndimage
+
+from braincurves.imaging.grids import MNI_2MM, MNI_3MM, Grid, resample
+from braincurves.imaging.volumes import read_volume
+
+_MASK_LEVEL = 0.2  # as in nilearn's own masks
+
+
+@cache
+def intensities(tissue: str = "t1", grid: Grid = MNI_2MM) -> np.ndarray:
+    """The 't1' brain or the 'gm' probabilities, from 0 to 1."""
+    # By its path, because importing nilearn.datasets would cost every worker seconds.
+    name = f"mni_icbm152_{tissue}_tal_nlin_sym_09a_converted.nii.gz"
+    volume = read_volume(Path(str(files("nilearn") / "datasets" / "data" / name)))
+    return resample(volume, grid) / np.float32(volume.values.max())
+
+
+@cache
+def brain_mask() -> np.ndarray:
+    """On the 2 mm grid."""
+    return intensities() > _MASK_LEVEL
+
+
+@cache
+def grey_matter_mask() -> np.ndarray:
+    """On the 3 mm grid. A row of voxels is `volume[grey_matter_mask()]`."""
+    return ndimage.binary_closing(intensities("gm", MNI_3MM) > _MASK_LEVEL, iterations=2)

@@ -1,0 +1,74 @@
+"""The voxels of one scan, against nilearn's resampling, smoothing and masking."""
+
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import nibabel as nib
+import numpy as np
+from nibabel.affines import from_matvec
+from nibabel.eulerangles import euler2mat
+from scipy import ndimage
+
+from benchmarks.race import Outcome, Race, timed
+from braincurves.imaging import template
+from braincurves.imaging.grids import MNI_2MM, Grid
+from braincurves.imaging.scans import Scans
+
+MNI_1MM = Grid((182, 218, 182), (-91, -126, -72), 1)
+SCANS = 3
+
+
+def simulated_scan(path, seed, dtype, tilt):
+    """The template with a smooth random field and noise, stored left to right as FSL does."""
+    rng = np.random.default_rng(seed)
+    brain = template.intensities("t1", MNI_1MM)
+    field = ndimage.zoom(rng.normal(1, 0.1, (14, 14, 14)), np.divide(brain.shape, 14), order=1)
+    values = (150 * brain * field * rng.normal(1, 0.05, brain.shape)).clip(0, 255).astype(dtype)
+    affine = from_matvec(euler2mat(x=tilt)) @ MNI_1MM.affine
+    nib.save(nib.Nifti1Image(values, affine).slicer[::-1], path)
+    return path
+
+
+def nilearn_voxels(path, mask):
+    from nilearn import image, masking
+
+    scan = nib.load(path)
+    values = scan.get_fdata(dtype=np.float32)
+    scan = image.new_img_like(scan, values / np.median(values[values > 0]))
+    smoothed = image.smooth_img(image.resample_img(scan, MNI_2MM.affine, MNI_2MM.shape), 8)
+    return masking.apply_mask(image.resample_to_img(smoothed, mask), mask)
+
+
+def our_voxels(path):
+    """All that a worker does: also the check of alignment, the picture and storing the row."""
+    row = Scans().measure(path, path.parent)
+    row.save(path.with_name("row.npz"))
+    return row.values
+
+
+def race_voxels(dtype, tilt, seed):
+    from nilearn.datasets import load_mni152_gm_mask
+
+    mask = load_mni152_gm_mask(resolution=3)
+    with TemporaryDirectory() as folder:
+        paths = [
+            simulated_scan(Path(folder) / f"{number}.nii.gz", [seed, number], dtype, tilt)
+            for number in range(SCANS)
+        ]
+        nilearn_voxels(paths[0], mask), our_voxels(paths[0])
+        expected, baseline_seconds = timed(lambda: [nilearn_voxels(path, mask) for path in paths])
+        found, seconds = timed(lambda: [our_voxels(path) for path in paths])
+    least = min(np.corrcoef(*pair)[0, 1] for pair in zip(expected, found, strict=True))
+    note = f"per scan; correlation with nilearn's voxels at least {least:.5f}"
+    return Outcome(baseline_seconds / SCANS, seconds / SCANS, note=note)
+
+
+RACES = [
+    Race("voxels", f"simulated 1 mm scan, {label}", 5, partial(race_voxels, dtype, tilt))
+    for label, dtype, tilt in [
+        ("8-bit", np.uint8, 0),
+        ("float32", np.float32, 0),
+        ("float32, oblique", np.float32, 0.02),
+    ]
+]
