@@ -1,0 +1,91 @@
+"""A hash of a user's function that changes when its behaviour can, and not when it only moves."""
+
+import hashlib
+import inspect
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+from types import CodeType, FunctionType, ModuleType
+from typing import Any
+
+
+def fingerprint(function: Any) -> str:
+    """Covers its code and defaults, and the values and the user's own code that it refers to."""
+    return hashlib.sha256("\0".join(_parts(function, set())).encode()).hexdigest()[:16]
+
+
+def _parts(value: Any, seen: set[int]) -> Iterator[str]:
+    if isinstance(value, ModuleType | FunctionType | type):
+        yield value.__name__
+        if id(value) not in seen and not _is_installed(value):
+            seen.add(id(value))
+            yield from _parts(_contents(value), seen)
+    elif isinstance(value, CodeType):
+        yield value.co_code.hex()
+        yield from _parts([value.co_consts, value.co_names], seen)
+    elif isinstance(value, partial):
+        yield from _parts([value.func, value.args, value.keywords], seen)
+    elif inspect.ismethod(value):
+        yield from _parts([value.__func__, value.__self__], seen)
+    elif isinstance(value, dict):
+        yield from _parts(list(value.items()), seen)
+    elif isinstance(value, list | tuple):
+        yield f"{len(value)} items"
+        for item in value:
+            yield from _parts(item, seen)
+    elif not _is_installed(type(value)):
+        yield from _parts(type(value), seen)
+        if id(value) not in seen:
+            seen.add(id(value))
+            yield from _parts(getattr(value, "__dict__", {}), seen)
+    else:
+        import joblib
+
+        yield joblib.hash(value)
+
+
+def _contents(value: ModuleType | FunctionType | type) -> Any:
+    if isinstance(value, ModuleType):
+        return Path(str(value.__file__)).read_bytes()
+    if isinstance(value, type):
+        plain = FunctionType | int | float | str | tuple | list
+        members = {name: getattr(item, "__func__", item) for name, item in vars(value).items()}
+        return value.__bases__, {
+            name: item
+            for name, item in members.items()
+            if isinstance(item, FunctionType) or (isinstance(item, plain) and name[:2] != "__")
+        }
+    names = sorted(set(_names(value.__code__)) & value.__globals__.keys())
+    return [
+        value.__code__,
+        value.__defaults__,
+        value.__kwdefaults__,
+        [cell.cell_contents for cell in value.__closure__ or ()],
+        [value.__globals__[name] for name in names],
+    ]
+
+
+def _names(code: CodeType) -> Iterator[str]:
+    """The global names that the code reads, in its inner functions too."""
+    import dis
+
+    yield from (step.argval for step in dis.get_instructions(code) if step.opname == "LOAD_GLOBAL")
+    for constant in code.co_consts:
+        if isinstance(constant, CodeType):
+            yield from _names(constant)
+
+
+def _is_installed(value: Any) -> bool:
+    """Whether it belongs to Python or a library, and so is known by its name alone."""
+    import sys
+
+    name = value.__name__ if isinstance(value, ModuleType) else value.__module__ or "__main__"
+    if name == "__main__":
+        return False
+    if name.partition(".")[0] in sys.stdlib_module_names:
+        return True
+    module = value if isinstance(value, ModuleType) else sys.modules.get(name)
+    file = getattr(module, "__file__", None)
+    if file is None:
+        return isinstance(value, ModuleType)
+    return not {"site-packages", "dist-packages"}.isdisjoint(Path(file).parts)
