@@ -1,5 +1,6 @@
 """Kernel SVMs and kernel ridge regression, each with three kernels."""
 
+from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -15,10 +16,10 @@ from braincurves.models.contract import (
     grid_points,
     powers_of_two,
 )
-from braincurves.study import Profile
+from braincurves.study import Profile, Task
 
 if TYPE_CHECKING:
-    from braincurves.solvers.kernels import Kernel, KernelName, Products
+    from braincurves.solvers.kernels import Kernel, KernelName, Paths, Products
 
 KERNEL_NAMES: tuple["KernelName", ...] = ("rbf", "poly", "sigmoid")
 
@@ -30,6 +31,10 @@ def kernel_axes(name: "KernelName", profile: Profile) -> dict[str, list[float]]:
 
 def svm_grid(name: "KernelName", profile: Profile) -> Grid:
     return {"C": powers_of_two(-10, 20, profile)} | kernel_axes(name, profile)
+
+
+def ridge_grid(name: "KernelName", profile: Profile) -> Grid:
+    return {"alpha": powers_of_two(15, -15, profile)} | kernel_axes(name, profile)
 
 
 def products(problem: Problem) -> tuple["Products", "Products"]:
@@ -61,9 +66,7 @@ def distinct_fits(name: "KernelName", grid: Grid) -> list[tuple["Kernel", float]
     return fits
 
 
-def as_paths(
-    fits: list[tuple["Kernel", float]],
-) -> tuple[list[tuple["Kernel", np.ndarray]], list[int]]:
+def as_paths(fits: list[tuple["Kernel", float]]) -> tuple["Paths", list[int]]:
     """Each kernel with its rising C, and where each fit lies when those paths are joined."""
     positions = {fit: position for position, fit in enumerate(sorted(set(fits)))}
     paths: dict[Kernel, list[float]] = {}
@@ -72,15 +75,21 @@ def as_paths(
     return [(kernel, np.array(Cs)) for kernel, Cs in paths.items()], [positions[f] for f in fits]
 
 
-def sweep_svm(name: "KernelName", problem: Problem, grid: Grid) -> Sweep:
+def sweep_kernel(name: "KernelName", problem: Problem, grid: Grid) -> Sweep:
+    from braincurves.solvers.kernel_ridge import ridge_paths
     from braincurves.solvers.kernel_svm import svm_paths
 
-    solve = partial(svm_paths, *products(problem), problem.y, problem.weights)
+    def solve(paths: "Paths", finish: bool) -> tuple[np.ndarray, np.ndarray]:
+        solver = svm_paths if problem.n_classes else ridge_paths
+        with np.errstate(over="ignore", invalid="ignore"):  # Such a point comes back as NaN.
+            return solver(*products(problem), problem.y, problem.weights, paths, finish)
+
     fits = distinct_fits(name, grid)
     paths, positions = as_paths(fits)
-    outputs, converged = solve(paths)
+    outputs, converged = solve(paths, finish=False)
 
     def finish(point: int) -> tuple[np.ndarray, bool]:
+        # Retracing one path costs less than keeping every point's multipliers.
         kernel, C = fits[point]
         path = dict(paths)[kernel]
         outputs, converged = solve([(kernel, path[path <= C])], finish=True)
@@ -90,19 +99,46 @@ def sweep_svm(name: "KernelName", problem: Problem, grid: Grid) -> Sweep:
 
 
 def svm_cost(shape: Shape, grid: Grid) -> Cost:
-    n, m, p, k = shape
-    points = len(grid_points(grid))
-    return Cost(points * 1e-9 * n * (n + m), 8 * n * (n + m))
+    m, k, points = shape.n_queries, shape.n_classes, len(grid_points(grid))
+    pairs, rows = k * (k - 1) / 2, 2 * shape.n_train / k
+    seconds = points * pairs * (1e-6 + rows * (2e-8 + 2e-11 * m + 1.3e-10 * rows))
+    copies = (
+        1 if k == 2 else 4
+    )  # Of a pair's rows: products and kernel, for this pair and the last.
+    return _with_products(shape, seconds, 4 * copies * rows * (rows + m) + points * m * (8 + k))
+
+
+def ridge_cost(shape: Shape, grid: Grid) -> Cost:
+    n, m, points = shape.n_train, shape.n_queries, len(grid_points(grid))
+    seconds = points * (1e-5 + n * (3e-11 * m + 4e-10 * n))
+    return _with_products(shape, seconds, 4 * n * (n + m) + 16_000 * n + 24 * points * m)
+
+
+def _with_products(shape: Shape, seconds: float, memory: float) -> Cost:
+    n, m, p, _ = shape
+    return Cost(seconds + 1e-11 * n * (n + 2 * m) * p, memory + 4 * n * (n + 2 * m))
+
+
+def kernel_models(
+    prefix: str,
+    task: Task,
+    grid: Callable[["KernelName", Profile], Grid],
+    cost: Callable[[Shape, Grid], Cost],
+) -> list[Model]:
+    return [
+        Model(
+            f"{prefix}-{name}",
+            "kernel",
+            (task,),
+            partial(sweep_kernel, name),
+            partial(grid, name),
+            cost,
+        )
+        for name in KERNEL_NAMES
+    ]
 
 
 MODELS: list[Model] = [
-    Model(
-        f"svm-{name}",
-        "kernel",
-        ("classification",),
-        partial(sweep_svm, name),
-        partial(svm_grid, name),
-        svm_cost,
-    )
-    for name in KERNEL_NAMES
+    *kernel_models("svm", "classification", svm_grid, svm_cost),
+    *kernel_models("krr", "regression", ridge_grid, ridge_cost),
 ]

@@ -3,12 +3,11 @@
 Pairs are the outer loop, so that a pair's matrices stay in the processor's cache for all kernels.
 """
 
-from collections.abc import Sequence
 from itertools import combinations
 
 import numpy as np
 
-from braincurves.solvers.kernels import Kernel, Products, compiled, fill_kernel
+from braincurves.solvers.kernels import Kernel, Paths, Products, compiled, fill_kernel
 from braincurves.solvers.smo import solve_path, workspace
 
 # Iterations times rows in one compiled call: a second or two, since Ctrl-C waits for it.
@@ -26,7 +25,7 @@ def svm_paths(
     queries: Products,
     y: np.ndarray,
     weights: np.ndarray,
-    paths: Sequence[tuple[Kernel, np.ndarray]],
+    paths: Paths,
     finish: bool = False,
 ) -> tuple[np.ndarray, np.ndarray]:
     """Outputs (points, m) and convergence (points,) for each kernel at each of its rising C.
@@ -88,13 +87,13 @@ class _Pair:
         cap, alpha = iteration_cap(n), np.zeros(n)
         per_call = max(1, WORK_PER_CALL // (n * cap))
 
-        def solve(piece: np.ndarray, last_C: float, cap: int) -> tuple[np.ndarray, ...]:
+        def solve(piece: np.ndarray, last_C: float) -> tuple[np.ndarray, ...]:
             return solve_path(self.memory, self.y, self.weights, piece, cap, alpha, last_C)
 
         pieces = []
         for start in range(0, len(path), per_call):
             piece = path[start : start + per_call]
-            pieces.append(solve(piece, path[start - 1] if start else 0.0, cap))
+            pieces.append(solve(piece, path[start - 1] if start else 0.0))
             if len(pieces[-1][0]) < len(piece):
                 break
         coefficients, intercepts, converged = map(np.concatenate, zip(*pieces, strict=True))
@@ -103,8 +102,8 @@ class _Pair:
         for _ in range(CAPS_TO_FINISH // caps_per_call if finish else 0):
             if converged[-1]:
                 break
-            finished = solve(path[-1:], path[-1], caps_per_call * cap)
-            coefficients[-1:], intercepts[-1:], converged[-1:] = finished
+            further = solve(np.full(caps_per_call, path[-1]), path[-1])
+            coefficients[-1], intercepts[-1], converged[-1] = (part[-1] for part in further)
 
         fill_kernel(kernel, self.queries, self.query_kernel)
         margins = coefficients @ self.query_kernel

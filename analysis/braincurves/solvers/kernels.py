@@ -6,6 +6,7 @@ sum. A model with an intercept ignores that constant, and one without adds it ba
 """
 
 import math
+from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -30,6 +31,10 @@ class Kernel(NamedTuple):
     name: KernelName
     gamma: float
     coef0: float = 0.0
+
+
+Paths = Sequence[tuple[Kernel, np.ndarray]]
+"""Each kernel with its rising values of C."""
 
 
 class Products(NamedTuple):

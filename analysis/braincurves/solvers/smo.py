@@ -58,8 +58,9 @@ def solve_path(
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """yα (points, n), intercepts and convergence at each C of the rising `path`.
 
-    `y` is ±1, and each C gets `cap` iterations. `alpha` holds the solution at `last_C` (0 for
-    none) and is updated. The results end early where a larger C would change nothing.
+    `y` is ±1. Each point gets `cap` iterations, so repeat a C to give it more. `alpha` holds the
+    solution at `last_C` (0 for none) and is updated. The results end early where a larger C would
+    change nothing.
     """
     n = y.size
     work = Workspace(memory[:n], memory[n], memory[n + 1], memory[n + 2], memory[n + 3])
@@ -81,7 +82,7 @@ def solve_path(
         scale = grow if 2 * linear > (stay + grow) * quadratic else stay
         alpha *= scale
         work.fitted[:] *= float32(scale)
-        # Scaling magnifies the rounding errors that have gathered in K(yα).
+        # Rounding errors gather in K(yα) with each iteration, and scaling magnifies them.
         size = np.abs(work.fitted).mean()
         rounding = scale * rounding + 1e-6 * size
         if rounding > max(TOLERANCE / 10, 2e-5 * size):
@@ -90,6 +91,8 @@ def solve_path(
 
         limits = C * weights
         converged[point] = _optimise(work, y, limits, alpha, cap)
+        if not converged[point]:
+            rounding += 1e-8 * cap * size
         intercepts[point] = _intercept(work, y)
         at_limit = False
         for t in range(n):
@@ -136,7 +139,7 @@ def _optimise(
     while row_bits < fitted.size - 1:
         row_bits = int32(2 * row_bits + 1)
 
-    i = _highest_floor(floors, fitted)
+    i = _highest_floor(floors, fitted[: y.size])
     for _ in range(cap):
         floor = floors[i] - fitted[i]
         tolerance = float32(max(TOLERANCE, 1e-6 * abs(floor)))  # No finer than float32 can tell.
@@ -151,7 +154,7 @@ def _optimise(
             best = max(best, key)
         if best == NO_KEY:
             # Keys are rounded, so make sure of the highest floor before stopping.
-            i, tried = _highest_floor(floors, fitted), i
+            i, tried = _highest_floor(floors, fitted[: y.size]), i
             if i == tried:
                 return True
             continue
@@ -176,7 +179,7 @@ def _optimise(
             value = fitted[t] + change * (kernel[i, t] - kernel[j, t])
             fitted[t] = value
             best = max(best, int32(_bits(floors[t] - value - base) & ~row_bits | t))
-        i = best & row_bits
+        i = min(best & row_bits, y.size - 1)  # Never padding, even after an overflow.
     return False
 
 
