@@ -1,0 +1,166 @@
+"""The one gate through which a researcher's tables become a `Dataset`."""
+
+from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from braincurves.data import biobank, names
+from braincurves.data.codes import Codes
+from braincurves.data.columns import (
+    Column,
+    columns_to_read,
+    find_all,
+    find_each,
+    find_one,
+    find_site,
+)
+from braincurves.data.dataset import Dataset
+from braincurves.data.features import read_features
+from braincurves.data.joining import Cohort, join
+from braincurves.data.matrices import Block
+from braincurves.data.tables import Table, open_tables
+from braincurves.data.variables import make_target, read_variable, target_name
+from braincurves.errors import InputError, listing
+from braincurves.study import Study
+
+
+def read_cohort(
+    sources: Sequence[Path | Table], study: Study, *, name: str | None = None
+) -> Dataset:
+    """Join tables by participant id, and take from them what `study` asks for."""
+    choose = partial(columns_to_read, study=study, alone=len(sources) == 1)
+    tables, givers = _arrange(open_tables(sources, choose, study.visit), study)
+    targets = [find_one(wanted, tables, study.visit) for wanted in study.target]
+    group = find_one(study.group, tables, study.visit) if study.group else None
+    confounds = _find_confounds(tables, study, targets)
+    controls = [*([group] if group else []), *confounds]
+    codes = Codes(tables, study)
+
+    cohort = join(tables, study, givers)
+    cohort.notes += _notes_on_columns(targets, confounds)
+    as_classes = study.task == "classification"
+    variables = {c: read_variable(cohort, c, codes, words=as_classes) for c in targets}
+    variables |= {c: read_variable(cohort, c, codes) for c in confounds}
+    groups = read_variable(cohort, group, codes, levels=True) if group else None
+    for values in [*variables.values(), *([] if groups is None else [groups])]:
+        cohort.exclude(_current(cohort, values).isna().to_numpy(), f"with no {values.name}")
+
+    known_targets = {column: _current(cohort, variables[column]) for column in targets}
+    block = read_features(cohort, study, codes, givers, known_targets, controls)
+    block = _without_empty_rows(cohort, block)
+    parts = [_current(cohort, variables[column]) for column in targets]
+    y, classes = make_target(parts, study.task)
+    site = _site(cohort, study, targets, codes)
+
+    has_ids = bool(cohort.id_columns)
+    return Dataset(
+        name=name or tables[0].stem,
+        X=block.X,
+        y=y,
+        classes=classes,
+        target=target_name(parts),
+        representation=block.representation,
+        ids=cohort.rows["id"].to_numpy(str) if has_ids or cohort.excluded else None,
+        keys=cohort.rows["key"].to_numpy(str) if has_ids else None,
+        groups=None if groups is None else _current(cohort, groups).to_numpy(str),
+        confounds=pd.DataFrame(
+            {c.name: _current(cohort, variables[c]) for c in confounds}
+        ).reset_index(drop=True)
+        if confounds
+        else None,
+        site=site,
+        feature_names=block.names,
+        image_shape=block.image_shape,
+        notes=tuple(dict.fromkeys([*_summary(cohort, block), *cohort.notes])),
+        excluded=pd.concat(
+            cohort.excluded or [pd.DataFrame(columns=["id", "reason"])], ignore_index=True
+        ),
+    )
+
+
+def _current(cohort: Cohort, values: pd.Series) -> pd.Series:
+    return values.loc[cohort.rows.index]
+
+
+def _arrange(tables: list[Table], study: Study) -> tuple[list[Table], list[Table]]:
+    """The tables with the target's first, and those among them that supply features."""
+    if not tables:
+        raise InputError("No data was given. Name one or more tables.")
+    share = {
+        table: 1.0
+        if table.matrix is not None
+        else np.mean([*map(names.is_brain_measure, table.columns)])
+        for table in tables
+    }
+    tables = sorted(tables, key=lambda table: (share[table] > 0.5, len(table.columns), table.name))
+    if not study.target:
+        choices = (n for t in tables for n in t.columns if not names.may_name_rows(n))
+        raise InputError(f"Say which column to predict with --target: {listing(choices, 25)}.")
+    holders = [[c.table for c in find_all(wanted, tables, study.visit)] for wanted in study.target]
+    anchor = holders[0][0]
+    tables = [anchor, *sorted(set(tables) - {anchor}, key=lambda t: (t.name, tables.index(t)))]
+    silent = set()
+    for found in holders:
+        # NDA repeats age and sex in every table, which makes none of them the table of people.
+        silent |= {t for t in found if share[t] <= 0.5} if len(found) > 1 else set(found)
+    if len(silent) == len(tables):
+        silent = {anchor} if len(tables) > 1 else set()
+    if share[anchor] > 0.5 and not any(share[table] for table in tables[1:]):
+        silent.discard(anchor)  # the other tables only add a confound or a group
+    return tables, [t for t in tables if t not in silent or t.matrix is not None]
+
+
+def _find_confounds(tables: list[Table], study: Study, targets: list[Column]) -> list[Column]:
+    found = [c for wanted in study.confounds for c in find_each(wanted, tables, study.visit)]
+    for column in set(found) & set(targets):
+        raise InputError(
+            f"'{column.name}' is both the target and a confound, which would leave nothing to "
+            "predict. Take it out of --confounds."
+        )
+    return list(dict.fromkeys(found))
+
+
+def _notes_on_columns(targets: list[Column], confounds: list[Column]) -> list[str]:
+    notes = [f"The target {column.name} is from {column.table.name}." for column in targets]
+    for column in [*targets, *confounds]:
+        if biobank.is_age_before_imaging(column.name):
+            notes.append(f"{column.name} is not the age at the scan, which is 21003-2.0.")
+        if names.plain(column.name) == "interview_age":
+            notes.append(f"{column.name} is in months.")
+    return notes
+
+
+def _without_empty_rows(cohort: Cohort, block: Block) -> Block:
+    missing = block.count_missing()
+    empty = missing == block.X.shape[1]
+    cohort.exclude(empty, "with no value for any feature")
+    if gaps := missing[~empty].sum():
+        cohort.notes.append(
+            f"Missing feature values, which are imputed from each training set: {gaps:,}, "
+            f"in {np.count_nonzero(missing[~empty]):,} of the rows."
+        )
+    return block.rows(np.flatnonzero(~empty)) if empty.any() else block
+
+
+def _site(cohort: Cohort, study: Study, targets: list[Column], codes: Codes) -> np.ndarray | None:
+    if find_site([column.name for column in targets], study.visit):
+        return None
+    for table in cohort.tables:
+        if name := find_site(table.columns, study.visit):
+            sites = read_variable(cohort, Column(table, name), codes, levels=True)
+            if sites.nunique() > 1:
+                return sites.fillna("unknown").to_numpy(str)
+    return None
+
+
+def _summary(cohort: Cohort, block: Block) -> list[str]:
+    n_rows, n_people = len(cohort.rows), cohort.rows["key"].nunique()
+    visits = f" ({n_rows:,} rows, with repeat visits)" if n_rows > n_people else ""
+    which = listing(block.names) if block.names else block.representation
+    return [
+        f"Used {n_people:,} participants{visits} from {listing((t.name for t in cohort.tables), 4)}.",
+        f"Features ({block.X.shape[1]:,}): {which}.",
+    ]

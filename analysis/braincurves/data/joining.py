@@ -1,0 +1,325 @@
+"""Matching the rows of tables by id and visit, and keeping account of who is left out."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from braincurves.data import biobank, ids, names
+from braincurves.data.cells import as_text, is_numeric
+from braincurves.data.columns import matching
+from braincurves.data.tables import Table
+from braincurves.errors import InputError, listing, unknown_name
+from braincurves.study import Study
+
+
+@dataclass
+class Cohort:
+    """The rows still in the study. The first table holds the target."""
+
+    tables: list[Table]
+    rows: pd.DataFrame = field(default_factory=pd.DataFrame)
+    """`id`, `key`, `visit`, and under each table's number the row's position in that table."""
+    id_columns: dict[Table, set[str]] = field(default_factory=dict)
+    notes: list[str] = field(default_factory=list)
+    excluded: list[pd.DataFrame] = field(default_factory=list)
+
+    def positions(self, table: Table) -> np.ndarray:
+        return self.rows[self.tables.index(table)].to_numpy()
+
+    def column(self, table: Table, name: str) -> pd.Series:
+        return table.frame[name].take(self.positions(table))
+
+    def record(self, left_out: pd.Series, reason: str) -> None:
+        if len(left_out):
+            self.excluded.append(pd.DataFrame({"id": left_out.to_numpy(), "reason": reason}))
+            self.notes.append(f"Left out {len(left_out):,} {reason}.")
+
+    def exclude(self, unwanted: np.ndarray, reason: str) -> None:
+        self.record(self.rows["id"][unwanted], reason)
+        self.rows = self.rows[~unwanted]
+        self.require_rows()
+
+    def require_rows(self) -> None:
+        if self.rows.empty:
+            reasons = " ".join(note for note in self.notes if note.startswith("Left out"))
+            raise InputError(
+                f"Nobody in {self.tables[0].name} is left to study. {reasons} "
+                "Check the tables and the options."
+            )
+
+
+def join(tables: list[Table], study: Study, givers: list[Table]) -> Cohort:
+    """Rows that every table has. `givers` are the tables that may supply features."""
+    cohort = Cohort(tables, notes=[note for table in tables for note in table.notes])
+    candidates = _candidates(tables, study)
+    anchor = tables[0]
+    if len(tables) == 1 and (own := _own_id(anchor, candidates[anchor])) is None:
+        return _without_ids(cohort, study)
+    links = {table: _link(anchor, table, candidates) for table in tables[1:]}
+    if links:
+        used = Counter(link[0] for link in links.values())
+        own = max(candidates[anchor], key=used.__getitem__)
+    assert own is not None
+    columns = {anchor: own} | {table: link[1] for table, link in links.items()}
+    cohort.id_columns = {
+        table: {columns[table], *(name for name, rank in found.items() if rank < ids.GUESS)}
+        for table, found in candidates.items()
+    }
+    cohort.notes.append(f"Ids are from {listing(dict.fromkeys(columns.values()), 4)}.")
+
+    sides = [_side(table, column) for table, column in columns.items()]
+    for side, (through, _) in zip(sides[1:], links.values(), strict=True):
+        if through != own:
+            side["key"] = _translated(side["key"], anchor.frame[through], sides[0]["key"])
+    sides = _with_ids(cohort, sides)
+    sides = _without_withdrawn(cohort, sides, study)
+    sides = _at_visit(cohort, sides, study.visit)
+    sides = _in_every_table(cohort, sides)
+    _require_visit(cohort, sides, givers)
+    cohort.rows = _merge(cohort, _without_repeats(cohort, sides))
+    cohort.require_rows()
+    _key_by_person(cohort, candidates[anchor], own, study)
+    cohort.rows = cohort.rows.sort_values(["key", "visit", "id"], ignore_index=True)
+    return cohort
+
+
+def _candidates(tables: list[Table], study: Study) -> dict[Table, dict[str, int]]:
+    found = {table: ids.id_candidates(table) for table in tables}
+    for table in tables:
+        for name in {name for wanted in study.target for name in matching(wanted, table.columns)}:
+            found[table].pop(name, None)
+    if study.id is not None:
+        named = {table: matching(study.id, table.columns)[:1] for table in tables}
+        if not any(named.values()):
+            raise unknown_name("id column", study.id, (n for t in tables for n in t.columns))
+        for table in tables:
+            for name in named[table]:
+                others = {other: rank for other, rank in found[table].items() if other != name}
+                found[table] = {name: ids.PERSON - 1} | others
+    return found
+
+
+def _own_id(table: Table, candidates: dict[str, int]) -> str | None:
+    """With no other table to compare, only a name or a first column of text is evidence."""
+    for name, rank in candidates.items():
+        if rank < ids.GUESS:
+            return name
+        column = table.frame[name]
+        if name == table.columns[0] and ids.is_text(table, name) and column.is_unique:
+            return name
+    return None
+
+
+def _without_ids(cohort: Cohort, study: Study) -> Cohort:
+    table = cohort.tables[0]
+    if study.exclude_ids:
+        raise InputError(f"{table.name} has no id column for --exclude-ids. Name it with --id.")
+    numbers = np.arange(len(table.frame))
+    side = pd.DataFrame({"id": numbers.astype(str), "key": numbers, "row": numbers})
+    if (visits := ids.find_visits(table, None)) is not None:
+        side["visit"], side["visit_name"] = ids.visit_keys(visits).to_numpy(), visits.to_numpy()
+    cohort.notes.append(f"{table.name} has no id column, so each row counts as a participant.")
+    cohort.rows = _at_visit(cohort, [side], study.visit)[0].rename(columns={"row": 0})
+    return cohort
+
+
+def _link(anchor: Table, table: Table, candidates: dict[Table, dict[str, int]]) -> tuple[str, str]:
+    """The column of each table by which the two are joined."""
+    for each in (anchor, table):
+        if not candidates[each]:
+            raise InputError(
+                f"{each.name} has no column of participant ids, and rows are never matched by "
+                "position. Add one, or name it with --id."
+            )
+    ours, theirs = (
+        {name: set(ids.id_keys(each.frame[name]).dropna().tolist()) for name in candidates[each]}
+        for each in (anchor, table)
+    )
+    shared = {(a, b): len(ours[a] & theirs[b]) for a in ours for b in theirs}
+
+    def doubt(pair: tuple[str, str]) -> int:
+        return candidates[anchor][pair[0]] + candidates[table][pair[1]]
+
+    for a, b in shared:
+        # Two columns of numbers can overlap by chance, so a guess must have more in its favour.
+        guessed = ids.GUESS in (candidates[anchor][a], candidates[table][b])
+        by_chance = shared[a, b] <= min(len(ours[a]), len(theirs[b])) / 2
+        unrelated = doubt((a, b)) == 2 * ids.GUESS and a != b and not ids.is_text(table, b)
+        if guessed and (by_chance or unrelated):
+            shared[a, b] = 0
+    most = max(shared.values())
+    if most == 0:
+        raise InputError(
+            f"{anchor.name} ({listing(ours, 3)}) and {table.name} ({listing(theirs, 3)}) have no "
+            "id in common. Spell the ids alike or name their column with --id. If the files "
+            "hold different people, put their rows in one file."
+        )
+    plausible = [pair for pair, count in shared.items() if count > most / 2]
+    return min(plausible, key=lambda pair: (doubt(pair), -shared[pair]))
+
+
+def _side(table: Table, column: str) -> pd.DataFrame:
+    spelt = as_text(table.frame[column])
+    side = pd.DataFrame({"id": spelt, "key": ids.id_keys(spelt), "row": np.arange(len(spelt))})
+    if (visits := ids.find_visits(table, column)) is not None:
+        side["visit"], side["visit_name"] = ids.visit_keys(visits), visits
+    return side
+
+
+def _translated(keys: pd.Series, through: pd.Series, own: pd.Series) -> pd.Series:
+    """Keys of one of the first table's id columns as keys of another. Strangers match nobody."""
+    pairs = pd.DataFrame({"from": ids.id_keys(through), "to": own}).dropna().drop_duplicates()
+    certain = pairs.drop_duplicates("from", keep=False).set_index("from")["to"]
+    return keys.map(certain).fillna("?" + keys)
+
+
+def _with_ids(cohort: Cohort, sides: list[pd.DataFrame]) -> list[pd.DataFrame]:
+    for table, side in zip(cohort.tables, sides, strict=True):
+        numbers = side.index[side["key"].isna()].to_series()
+        cohort.record("row " + numbers.astype("str"), f"with no id in {table.name}")
+    return [side.dropna(subset="key") for side in sides]
+
+
+def _drop_people(
+    cohort: Cohort, sides: list[pd.DataFrame], keys: pd.Series, reason: str
+) -> list[pd.DataFrame]:
+    if keys.empty:
+        return sides
+    unwanted = [side["key"].isin(keys) for side in sides]
+    gone = pd.concat([side[drop] for side, drop in zip(sides, unwanted, strict=True)])
+    # A placeholder such as ABIDE's no_filename stands for many people.
+    cohort.record(gone.drop_duplicates("key")["id"], reason)
+    return [side[~drop] for side, drop in zip(sides, unwanted, strict=True)]
+
+
+def _without_withdrawn(
+    cohort: Cohort, sides: list[pd.DataFrame], study: Study
+) -> list[pd.DataFrame]:
+    if not study.exclude_ids:
+        return sides
+    listed = set().union(*(ids.read_id_list(Path(path)) for path in study.exclude_ids))
+    keys = pd.concat(
+        side["key"][ids.id_keys(table.frame[name]).isin(listed)[side.index]]
+        for table, side in zip(cohort.tables, sides, strict=True)
+        for name in cohort.id_columns[table]
+    )
+    if keys.empty:
+        cohort.notes.append(f"None of the {len(listed):,} ids to exclude is in the tables.")
+    return _drop_people(cohort, sides, keys, "listed in --exclude-ids")
+
+
+def _at_visit(cohort: Cohort, sides: list[pd.DataFrame], visit: str | None) -> list[pd.DataFrame]:
+    if visit is None:
+        return sides
+    if not any("visit" in side for side in sides):
+        if any(biobank.is_export(t.columns) or "eid" in t.columns for t in cohort.tables):
+            return sides
+        raise InputError(
+            "--visit needs a column of visits, and no table has one. "
+            "Name that column session_id, eventname or visit."
+        )
+    wanted = ids.visit_keys(pd.Series([visit])).iloc[0]
+    absent = []
+    for side in sides:
+        if "visit" in side:
+            if not (side["visit"] == wanted).any():
+                raise unknown_name("visit", visit, side["visit_name"].dropna().unique())
+            absent.append(side["key"][~side["key"].isin(side["key"][side["visit"] == wanted])])
+    cohort.notes.append(f"Only visit {visit} is used.")
+    sides = _drop_people(cohort, sides, pd.concat(absent), f"with no visit {visit}")
+    return [side[side["visit"] == wanted] if "visit" in side else side for side in sides]
+
+
+def _in_every_table(cohort: Cohort, sides: list[pd.DataFrame]) -> list[pd.DataFrame]:
+    for at, table in enumerate(cohort.tables if len(sides) > 1 else []):
+        keys = pd.concat([side["key"] for side in sides]).drop_duplicates()
+        absent = keys[~keys.isin(sides[at]["key"])]
+        sides = _drop_people(cohort, sides, absent, f"with no row in {table.name}")
+    return sides
+
+
+def _require_visit(cohort: Cohort, sides: list[pd.DataFrame], givers: list[Table]) -> None:
+    """One scan cannot be paired with the targets of several visits."""
+    first = sides[0]
+    dated = (t for t, side in zip(cohort.tables, sides, strict=True) if "visit" in side)
+    if "visit" not in first or any(table in givers for table in dated):
+        return
+    if first.drop_duplicates(["key", "visit"])["key"].duplicated().any():
+        raise InputError(
+            f"{cohort.tables[0].name} has several visits for each participant, but the features "
+            "do not say which visit they are from. Choose one with --visit: "
+            f"{listing(sorted(first['visit_name'].dropna().unique()))}."
+        )
+
+
+def _without_repeats(cohort: Cohort, sides: list[pd.DataFrame]) -> list[pd.DataFrame]:
+    for at, table in enumerate(cohort.tables):
+        side = sides[at]
+        by = ["key", "visit"] if "visit" in side else ["key"]
+        repeats = side[side.duplicated(by, keep=False)]
+        if repeats.empty:
+            continue
+        contents = _contents(table, repeats["row"].to_numpy(), cohort.id_columns[table])
+        versions = repeats.assign(contents=contents).drop_duplicates([*by, "contents"])
+        if copies := len(repeats) - len(versions):
+            cohort.notes.append(f"Rows of {table.name} that repeat another count once: {copies:,}.")
+        sides[at] = side.sort_values("id").drop_duplicates(by)
+        reason = f"whose rows in {table.name} disagree, with no visit to tell them apart"
+        sides = _drop_people(cohort, sides, versions["key"][versions.duplicated(by)], reason)
+    return sides
+
+
+def _contents(table: Table, rows: np.ndarray, id_columns: set[str]) -> np.ndarray:
+    """A hash of what each row says, apart from ids and bookkeeping."""
+    aside = "|".join([names.BOOKKEEPING, *names.VISITS])
+    cells = {
+        name: column if is_numeric(column) else as_text(column).str.removesuffix(".0")
+        for name, column in table.frame.take(rows).items()
+        if name not in id_columns
+        and (names.is_a(names.SITES[0], name) or not names.is_a(aside, name))
+    }
+    features = [
+        0 if table.matrix is None else hash(table.matrix[row].tobytes()) for row in rows[:, None]
+    ]
+    frame = pd.DataFrame(cells, table.frame.index[rows]).assign(**{" matrix": features})
+    return pd.util.hash_pandas_object(frame, index=False).to_numpy()
+
+
+def _merge(cohort: Cohort, sides: list[pd.DataFrame]) -> pd.DataFrame:
+    rows = sides[0].rename(columns={"row": 0})
+    for at, side in enumerate(sides[1:], 1):
+        side = side.rename(columns={"row": at})
+        if "visit" not in rows or "visit" not in side:
+            rows = rows.merge(side.drop(columns="id"), on="key")
+            continue
+        name = cohort.tables[at].name
+        if len(rows) and not rows["visit"].isin(side["visit"]).any():
+            raise InputError(
+                f"The visits in {name} ({listing(side['visit_name'].unique(), 4)}) match none of "
+                f"the others ({listing(rows['visit_name'].unique(), 4)}). Spell them alike."
+            )
+        side = side.drop(columns="visit_name").rename(columns={"id": "their_id"})
+        rows = rows.merge(side, how="outer", on=["key", "visit"])
+        cohort.record(rows["id"][rows[at].isna()], f"at a visit that {name} lacks")
+        cohort.record(rows["their_id"][rows[0].isna()], f"at a visit that only {name} has")
+        rows = rows.dropna(subset=[0, at]).drop(columns="their_id")
+    if "visit" not in sides[0] and "visit" in rows and rows["key"].duplicated().any():
+        cohort.notes.append(f"{cohort.tables[0].name} has no visits, so its values apply to all.")
+    rows = rows if "visit" in rows else rows.assign(visit="")
+    return rows.astype(dict.fromkeys(range(len(sides)), int))
+
+
+def _key_by_person(cohort: Cohort, candidates: dict[str, int], joined: str, study: Study) -> None:
+    """Where tables were joined by the id of a scan, a person's scans must still share a key."""
+    person = next(iter(candidates))
+    if candidates[person] > ids.PERSON or candidates[person] == candidates[joined]:
+        return
+    spelt = as_text(cohort.column(cohort.tables[0], person))
+    keys = ids.id_keys(spelt)
+    if keys.notna().all():
+        cohort.rows["key"] = keys.to_numpy()
+        if study.id is not None:
+            cohort.rows["id"] = spelt.to_numpy()

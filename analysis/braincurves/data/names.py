@@ -1,0 +1,99 @@
+"""What a column's name says about it. Patterns apply to the name as `plain` gives it."""
+
+import re
+import unicodedata
+from functools import cache
+
+from braincurves.data import biobank
+
+# Where a table has several, the earliest in each list is preferred.
+PERSON_IDS = (
+    r"participant_?id|subjectkey|(f\.|n_|participant\.)?eid",
+    r"(subject|subj|sub|patient|person|pt)_?(id|code|number|no|name)?s?|participant|[pr]id",
+    r"src_subject_id|guid|[lr]h\..+\.\w+|measure:\w+",
+)
+SCAN_IDS = r"ids?|(file|scan|image|mr|fs)_?id"
+VISITS = (
+    r"(redcap_)?event_?name",
+    r"(session|ses)(_?id)?",
+    r"visit(_?(id|code|name|number|no))?|viscode2?|time_?point|wave",
+)
+SITES = (
+    r"site(_?(id|name))?|site_id_l|ab_g_dyn__design_site",
+    r"site_?(num|no|number|code)|(scan|imaging|mri|study|abcd|acquisition)_site",
+    r"(assessment_|imaging_)?cent(re|er)(_?id)?",
+    r"scanner(_?(id|name|num))?|mri_info_deviceserialnumber",
+)
+SEX = r"(.*_)?(sex|gender)(_.*)?"
+AGE = r"(.*_)?age(\d|_.*|years|months|atscan)?"
+UNNAMED = r"\(column_\d+\)|unnamed:_\d+(\.\d+)?|\.\.\.\d+|index|level_\d|row(_?(names?|number))?"
+BOOKKEEPING = rf"{UNNAMED}|.*_id|collection_title|study_cohort_name"
+LEVELS = "|".join(
+    [
+        *SITES,
+        *VISITS,
+        r"sex|gender|.*_id|(scanner|site)_.*|.*_(site|scanner)|manufacturer|batch|cohort|study",
+        r"dataset|family|(.*_)?(race|ethnicity)|diagnosis|dx|(dx_)?group",
+    ]
+)
+NOT_MEASURES = "|".join(
+    [
+        *PERSON_IDS,
+        SCAN_IDS,
+        BOOKKEEPING,
+        LEVELS,
+        SEX,
+        AGE,
+        r"interview_.*|(.*_)?date(_.*)?|dob|yob|.*birth.*|(fe)?male|handedness.*|educ(ation.*)?",
+        r"bmi|(fam|zygosity|twin)_?(id)?|split|fold|run|field_?strength|sub_in_smp|smri_visitid",
+        r"(.*_)?(qc|qa|euler)(_.*)?|avg_en|.*surfaceholes|.*mean_?(fd|motion)|fd_mean|imgincl_.*",
+        r"anat_(cnr|efc|fber|fwhm|qi1|snr)|func_(efc|fber|fwhm|dvars|outlier|quality|gsr|\w+_fd)",
+    ]
+)
+TEST_SCORES = r"(.*_)?([fvp]|fs)?iq(_.*)?|(mmse|moca|cdr|adas|ados|nihtbx|cbcl|raven)(_.*|\d+)?"
+BRAIN_MEASURES = "|".join(
+    [
+        r"(wm_|ctx_)?[lr]h[_.].+|[lr]_.+_(thickavg|surfavg)",
+        r"(left|right)_.*(vent|cerebel|cerebral|thalamus|caudate|putamen|pallidum|hippocampus).*",
+        r"(left|right)_.*(amygdala|accumbens|vessel|choroid|whitematter).*|.*wm_hypointensities",
+        r"(3rd|4th|5th)_ventricle|brain_stem|csf|optic_chiasm|cc_(mid_)?(anterior|posterior)",
+        r"cc_central|([lr]h)?(cortex|(cortical|cerebral)whitematter)vol|(subcort|total)grayvol",
+        r"(brainseg|supratentorial|mask|ventriclechoroid)vol.*|etiv|icv|.*intracranialvol",
+        r"(smri|dmri|rsfmri|tfmri|mr_y)_.+|sri24.+",
+    ]
+)
+THICKNESS = r".*_(thickness|thickavg)|smri_thick_.*|mr_y_smri__thk__.*"
+ALIASES = {"sex": "gender", "gender": "sex", "age": "interview_age"}
+
+
+@cache
+def plain(name: str) -> str:
+    """A name without the differences of case and spacing that mean nothing."""
+    return re.sub(r"[\s_-]+", "_", unicodedata.normalize("NFKC", name).strip().casefold())
+
+
+def is_a(kind: str, name: str) -> bool:
+    return re.fullmatch(kind, plain(name)) is not None
+
+
+def first_of(kinds: tuple[str, ...], names: list[str]) -> str | None:
+    return next((name for kind in kinds for name in sorted(names) if is_a(kind, name)), None)
+
+
+def is_brain_measure(name: str) -> bool:
+    return (is_a(BRAIN_MEASURES, name) or biobank.is_imaging(name)) and not is_background(name)
+
+
+def is_background(name: str) -> bool:
+    """Demographics, bookkeeping and quality, which describe a scan but do not measure a brain."""
+    return is_a(NOT_MEASURES, name) or biobank.is_background(name)
+
+
+def holds_levels(name: str) -> bool:
+    """Whether numbers in this column stand for categories."""
+    return is_a(LEVELS, name) or biobank.field_of(name) in biobank.LEVEL_FIELDS
+
+
+def may_name_rows(name: str) -> bool:
+    """Whether the column may hold ids or visits, whose spelling must be kept."""
+    return is_a("|".join([*PERSON_IDS, *VISITS, SCAN_IDS, r".*(id|key|code)"]), name)

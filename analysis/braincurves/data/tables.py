@@ -1,0 +1,206 @@
+"""A table, whether it came from a file, from Python or from the catalog."""
+
+import re
+import zipfile
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from braincurves.data import biobank
+from braincurves.data.cells import as_text, is_numeric
+from braincurves.data.mapped import MappedMatrix, map_member
+from braincurves.data.sheets import Chooser, numbered, read_sheet
+from braincurves.errors import InputError
+
+_BULK_FILE = re.compile(r"(\d+)_(\d{5})_(\d)_\d+\.txt")
+_SUMMARY = r"(grand )?totals?|sum|mean|average"
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    name: str
+    """Shown in notes and messages, so it must hold no id."""
+    frame: pd.DataFrame
+    """The id is a column or the index."""
+    matrix: np.ndarray | MappedMatrix | None = None
+    """Features, with a row for each row of `frame`. Shape (n, height, width) means images."""
+    matrix_columns: Sequence[str] = ()
+    representation: str = "features"
+    decimal: str = "."
+    """The decimal mark of numbers that `frame` holds as text."""
+    notes: tuple[str, ...] = ()
+
+    @cached_property
+    def columns(self) -> list[str]:
+        return list(self.frame.columns)
+
+    @property
+    def stem(self) -> str:
+        return re.sub(
+            r"(\.(csv|tsv|txt|tab|xls[xm]|parquet|npz))?(\.gz)?$", "", self.name, flags=re.I
+        )
+
+
+def open_tables(
+    sources: Sequence[Path | Table], choose: Chooser, visit: str | None = None
+) -> list[Table]:
+    """Each source as a table with tidy names and no empty rows, indexed by row number."""
+    tables, bulk = [], []
+    for source in dict.fromkeys(sources):
+        if isinstance(source, Table):
+            tables.append(replace(source, frame=numbered(source.frame)))
+        elif source.is_dir():
+            bulk += _bulk_files_in(source)
+        elif _BULK_FILE.fullmatch(source.name):
+            bulk.append(source)
+        elif source.suffix.lower() == ".npz":
+            tables.append(_read_features(source))
+        else:
+            sheet = read_sheet(source, choose)
+            tables.append(Table(source.name, sheet.frame, decimal=sheet.decimal, notes=sheet.notes))
+    return [_checked(table) for table in tables + _read_bulk(bulk, visit)]
+
+
+def _checked(table: Table) -> Table:
+    frame = _without_repeated_columns(table)
+    if table.matrix is None:
+        frame = _without_empty_rows(frame)
+    else:
+        _check_matrix(table, table.matrix)
+    if len(frame) == 0:
+        raise InputError(f"{table.name} has no rows. Export it again.")
+    for name, cell in frame.iloc[-1].items():
+        summary = isinstance(cell, str) and re.fullmatch(_SUMMARY, cell.strip(" :").lower())
+        if summary and (frame[name] == cell).sum() == 1:
+            raise InputError(
+                f"In {table.name}, row {frame.index[-1]} is a '{cell}' row, not a participant. "
+                "Remove it."
+            )
+    return replace(table, frame=frame)
+
+
+def _check_matrix(table: Table, matrix: np.ndarray | MappedMatrix) -> None:
+    if matrix.dtype.kind not in "biuf" or len(matrix.shape) < 2:
+        raise InputError(f"In {table.name}, X must be numbers, with a row for each participant.")
+    for what, given, expected in (
+        ("ids", len(table.frame), matrix.shape[0]),
+        ("column names", len(table.matrix_columns), int(np.prod(matrix.shape[1:]))),
+    ):
+        if given not in (0, expected):
+            raise InputError(
+                f"{table.name} has {given:,} {what}, but X needs {expected:,}. Write it again."
+            )
+
+
+def _without_repeated_columns(table: Table) -> pd.DataFrame:
+    frame = table.frame
+    repeats = frame.columns.duplicated()
+    for name in frame.columns[repeats]:
+        first, *others = (as_text(column) for _, column in frame[name].items())
+        if not all(first.equals(other) for other in others):
+            raise InputError(
+                f"{table.name} has two different columns named '{name}'. Rename or remove one."
+            )
+    return frame.loc[:, ~repeats] if repeats.any() else frame
+
+
+def _without_empty_rows(frame: pd.DataFrame) -> pd.DataFrame:
+    empty = frame.index
+    for _, column in frame.items():
+        cells = column[empty]
+        empty = empty[(cells if is_numeric(cells) else as_text(cells)).isna()]
+        if empty.empty:
+            return frame
+    return frame.drop(index=empty)
+
+
+def _read_features(path: Path) -> Table:
+    """An .npz file such as `braincurves extract` writes."""
+    try:
+        with np.load(path, allow_pickle=False) as arrays:
+            stored = {
+                name: arrays[name]
+                for name in ("ids", "columns", "representation")
+                if name in arrays
+            }
+            usable = "X" in arrays and "ids" in stored
+            matrix = (map_member(path, "X") or arrays["X"]) if usable else None
+    except (OSError, EOFError, ValueError, zipfile.BadZipFile):
+        raise InputError(
+            f"{path} is absent or damaged, or holds Python objects, which are not safe to load. "
+            "Save it with numpy.savez, with X as numbers and ids as text: ids.astype(str)."
+        ) from None
+    if matrix is None:
+        raise InputError(
+            f"{path} needs the arrays 'X' and 'ids' to be joined to a table. "
+            "Rows are never matched by position."
+        )
+    return Table(
+        path.name,
+        numbered(pd.DataFrame({"participant_id": stored["ids"].ravel().astype(str)})),
+        matrix,
+        stored["columns"].astype(str).tolist() if "columns" in stored else (),
+        str(stored["representation"].astype(str).item())
+        if "representation" in stored
+        else "features",
+    )
+
+
+def _bulk_files_in(folder: Path) -> list[Path]:
+    files = [path for path in folder.iterdir() if _BULK_FILE.fullmatch(path.name)]
+    if not files:
+        raise InputError(
+            f"{folder} is a folder, and holds no UK Biobank files named like "
+            f"EID_25753_2_0.txt. Name the tables in it, as in {folder / '*.tsv'}."
+        )
+    return files
+
+
+def _read_bulk(files: list[Path], visit: str | None) -> list[Table]:
+    """UK Biobank's files of one person each, as a table for each field."""
+    by_field: dict[str, list[Path]] = defaultdict(list)
+    for path in sorted(files):
+        _, field, instance, _ = path.name.split("_")
+        if int(instance) == biobank.instance(visit):
+            by_field[field].append(path)
+    if files and not by_field:
+        raise InputError(
+            f"None of the UK Biobank files is of visit {biobank.instance(visit)}. "
+            "Give --visit the number that follows the field in their names."
+        )
+    return [_read_field(field, paths) for field, paths in by_field.items()]
+
+
+def _read_field(field: str, paths: list[Path]) -> Table:
+    name = f"UK Biobank field {field}"
+    rows = [_read_numbers(path) for path in paths]
+    widths = Counter(len(row) for row in rows if len(row))
+    if not widths:
+        raise InputError(f"No file of {name} can be read as numbers. Download them again.")
+    width = max(widths, key=lambda width: (widths[width], width))
+    matrix = np.full((len(rows), width), np.nan, np.float32)
+    for at, row in enumerate(rows):
+        if len(row) == width:
+            matrix[at] = row
+    damaged = len(rows) - widths[width]
+    note = f"Files of {name} that do not hold {width:,} numbers, and count as empty: {damaged:,}."
+    return Table(
+        name,
+        numbered(pd.DataFrame({"eid": [path.name.split("_")[0] for path in paths]})),
+        matrix,
+        [f"{field}_{at}" for at in range(width)],
+        "connectomes" if 25750 <= int(field) <= 25753 else "features",
+        notes=(note,) * bool(damaged),
+    )
+
+
+def _read_numbers(path: Path) -> np.ndarray:
+    try:
+        return np.array(path.read_bytes().split(), float).astype(np.float32)
+    except (OSError, ValueError):
+        return np.empty(0, np.float32)

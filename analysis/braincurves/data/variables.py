@@ -1,0 +1,129 @@
+"""The target, groups, confounds and site: columns in which every value must be right."""
+
+import shlex
+
+import numpy as np
+import pandas as pd
+
+from braincurves.data import biobank, cells, names
+from braincurves.data.codes import Codes
+from braincurves.data.columns import Column
+from braincurves.data.dataset import encode_target
+from braincurves.data.joining import Cohort
+from braincurves.errors import InputError
+from braincurves.study import Task
+
+_QUINTILES = 5
+_SEXES = {"m": "male", "f": "female"}
+
+
+def read_variable(
+    cohort: Cohort, column: Column, codes: Codes, *, levels: bool = False, words: bool = False
+) -> pd.Series:
+    """Amounts as floats or levels as text, indexed as `cohort.rows` is.
+
+    With `levels`, numbers are names. With `words`, a column may mix numbers and words.
+    """
+    table, name = column.table, column.name
+    raw = cohort.column(table, name)
+    levels |= names.holds_levels(name) or isinstance(raw.dtype, pd.CategoricalDtype)
+    raw = codes.without_declared(column, uncapped(raw, cohort.notes))
+    if levels or words:
+        numbers, text = cells.parse_numbers(raw, table.decimal)
+        amounts = numbers if text.empty else None
+    else:
+        amounts = cells.as_numbers(raw, table.name, table.decimal)
+        numbers = amounts if amounts is not None else cells.parse_numbers(raw, table.decimal)[0]
+    known, suspect = codes.find(column, numbers.to_numpy())
+    if suspect and amounts is not None and (not levels or names.is_a(names.SEX, name)):
+        raise _suspect_code(column, numbers, suspect)
+    coded = numbers.isin(known).to_numpy()
+    if coded.any():
+        spelt = ", ".join(map(str, known))
+        cohort.notes.append(f"In {name}, {spelt} means missing (cells: {coded.sum():,}).")
+    if amounts is not None and not levels:
+        cells.refuse_infinity(amounts, table.name)
+        return amounts.mask(coded).set_axis(cohort.rows.index)
+    # Long numeric names would lose digits as floats, so the text is kept.
+    labels = cells.as_text(raw).str.replace(r"^0*(\d+?)(\.0+)?$", r"\1", regex=True).mask(coded)
+    if biobank.field_of(name) == biobank.SEX:
+        labels = labels.replace({"0": "female", "1": "male"})
+    return _in_one_spelling(labels, column, levels, cohort.notes).set_axis(cohort.rows.index)
+
+
+def uncapped(column: pd.Series, notes: list[str]) -> pd.Series:
+    """BIDS datasets may write every age above 88 as `89+`."""
+    if cells.is_numeric(column) or not names.is_a(names.AGE, str(column.name)):
+        return column
+    text = cells.as_text(column)
+    capped = text.str.fullmatch(r"(89|90)\+")
+    if not capped.any():
+        return column
+    notes.append(
+        f"Capped ages in {column.name}, such as 89+, are read as the cap: {capped.sum():,}."
+    )
+    return text.mask(capped, text.str.removesuffix("+"))
+
+
+def _suspect_code(column: Column, numbers: pd.Series, suspect: list[int]) -> InputError:
+    found = numbers[numbers == suspect[0]]
+    declared = shlex.quote(",".join(f"{column.name}={code}" for code in suspect))
+    return InputError(
+        f"{cells.place(column.table.name, found, column.name)} holds {suspect[0]}, which is "
+        f"unlike the other values and often means 'missing'. If it does, add --missing {declared}. "
+        f"If it is a measurement, add --missing {shlex.quote(f'{column.name}=none')}."
+    )
+
+
+def _in_one_spelling(
+    labels: pd.Series, column: Column, case_is_noise: bool, notes: list[str]
+) -> pd.Series:
+    folded = labels.str.lower().str.rstrip(".")
+    if names.is_a(names.SEX, column.name):
+        folded = folded.replace(_SEXES)
+    if folded.nunique() == labels.nunique():
+        return labels
+    counts = pd.DataFrame({"folded": folded, "label": labels}).value_counts().sort_index()
+    commonest = counts.sort_values(ascending=False, kind="stable").reset_index()
+    usual = folded.map(commonest.drop_duplicates("folded").set_index("folded")["label"])
+    odd = labels[labels.notna() & (labels != usual)]
+    if not case_is_noise:
+        raise InputError(
+            f"{cells.place(column.table.name, odd, column.name)} differs from another label only "
+            "in case or a full stop. Spell them alike, or rename one if they are different."
+        )
+    notes.append(f"Labels in {column.name} read as their usual spelling: {len(odd):,}.")
+    return usual
+
+
+def make_target(parts: list[pd.Series], task: Task | None) -> tuple[np.ndarray, tuple[str, ...]]:
+    """`y` and `classes` from one column, or from several crossed."""
+    name = target_name(parts)
+    values = parts[0]
+    if len(parts) > 1:
+        if task == "regression":
+            raise InputError(
+                f"Several targets are crossed into classes ({name}), so --task regression cannot "
+                "apply. Predict one column at a time."
+            )
+        first, *rest = map(_as_levels, parts)
+        values = first.str.cat(rest, sep=", ")
+    elif not cells.is_numeric(values) and values.nunique() > max(20, len(values) / 2):
+        raise InputError(
+            f"The target '{name}' is text that differs for most participants, so it is neither "
+            "classes nor amounts. If it should be numbers, remove any units from its cells."
+        )
+    return encode_target(values.to_numpy(), name, task)
+
+
+def target_name(parts: list[pd.Series]) -> str:
+    return " × ".join(str(part.name) for part in parts)
+
+
+def _as_levels(values: pd.Series) -> pd.Series:
+    if not cells.is_numeric(values):
+        return values
+    if values.nunique() <= _QUINTILES and (values % 1 == 0).all():
+        return f"{values.name} " + cells.as_text(values)
+    edges = np.quantile(values, np.arange(1, _QUINTILES) / _QUINTILES)
+    return "quintile " + pd.Series(np.searchsorted(edges, values) + 1, values.index).astype("str")
