@@ -1,9 +1,29 @@
-"""The linear models."""
+"""The linear models: their grids, their costs, and how a `Problem` reaches each solver."""
+
+from functools import partial
+from typing import TYPE_CHECKING
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from braincurves.models.contract import Grid, Model, Problem, Sweep, class_outputs, powers_of_two
-from braincurves.models.estimators import sweep_estimator
+from braincurves.models.contract import (
+    Cost,
+    Grid,
+    Model,
+    Problem,
+    Shape,
+    Sweep,
+    class_outputs,
+    powers_of_two,
+)
+from braincurves.study import Profile
+
+if TYPE_CHECKING:
+    from braincurves.solvers.one_vs_rest import Loss
+    from braincurves.solvers.principal_axes import PrincipalAxes
+
+# Two models share the rotation, which lasts as long as its problem.
+_AXES: "WeakKeyDictionary[Problem, PrincipalAxes]" = WeakKeyDictionary()
 
 
 def sweep_lda(problem: Problem, grid: Grid) -> Sweep:
@@ -14,51 +34,128 @@ def sweep_lda(problem: Problem, grid: Grid) -> Sweep:
     return Sweep(class_outputs(scores[None]))
 
 
-def _one_vs_rest(estimator, problem: Problem, grid: Grid) -> Sweep:
-    from dataclasses import replace
-
-    classes = [1] if problem.n_classes == 2 else range(problem.n_classes)
-    binary = [replace(problem, y=(problem.y == k).astype(int), n_classes=2) for k in classes]
-    scores = [sweep_estimator(estimator, each, grid).outputs for each in binary]
-    return Sweep(class_outputs(np.stack(scores, axis=-1)))
-
-
 def sweep_logistic(problem: Problem, grid: Grid) -> Sweep:
-    from sklearn.linear_model import LogisticRegression
+    from braincurves.solvers.logistic import LOGISTIC
 
-    return _one_vs_rest(LogisticRegression(), problem, grid)
+    return _sweep_one_vs_rest(LOGISTIC, problem, grid)
 
 
 def sweep_linear_svm(problem: Problem, grid: Grid) -> Sweep:
-    from sklearn.svm import LinearSVC
+    from braincurves.solvers.linear_svm import SQUARED_HINGE
 
-    return _one_vs_rest(LinearSVC(dual=False), problem, grid)
+    return _sweep_one_vs_rest(SQUARED_HINGE, problem, grid)
+
+
+def _sweep_one_vs_rest(loss: "Loss", problem: Problem, grid: Grid) -> Sweep:
+    from braincurves.solvers.one_vs_rest import OneVsRest
+    from braincurves.solvers.principal_axes import PrincipalAxes
+
+    train, queries = _narrower_form(problem)
+    if problem not in _AXES:
+        _AXES[problem] = PrincipalAxes(train, is_gram=_is_wide(problem))
+    axes = _AXES[problem]
+    solver = OneVsRest(loss, axes, problem.y, problem.weights)
+    coefs, converged = solver.path(grid["C"])
+
+    def finish(point: int) -> tuple[np.ndarray, bool]:
+        coef, solved = solver.finish(coefs[point], grid["C"][point])
+        return class_outputs(axes.scores(queries, coef)), solved
+
+    return Sweep(class_outputs(axes.scores(queries, coefs)), converged, finish)
 
 
 def sweep_ridge(problem: Problem, grid: Grid) -> Sweep:
-    from sklearn.linear_model import Ridge
+    from braincurves.solvers.ridge import ridge_path, ridge_path_from_gram
 
-    return sweep_estimator(Ridge(), problem, grid)
+    train, queries = _narrower_form(problem)
+    path = ridge_path_from_gram if _is_wide(problem) else ridge_path
+    coefs, intercepts = path(train, problem.y, problem.weights, grid["alpha"])
+    return Sweep((queries @ coefs.T).T + intercepts[:, None].astype(float))
 
 
 def sweep_lasso(problem: Problem, grid: Grid) -> Sweep:
-    from sklearn.linear_model import Lasso
+    from braincurves.solvers.lasso import Lasso
 
-    return sweep_estimator(Lasso(), problem, grid)
+    solver = Lasso(problem.X, problem.y, problem.weights)
+    coefs, converged = solver.path(grid["alpha"])
+
+    def finish(point: int) -> tuple[np.ndarray, bool]:
+        coef, solved = solver.fit(coefs[point], grid["alpha"][point])
+        return solver.predict(problem.queries, coef), solved
+
+    return Sweep(solver.predict(problem.queries, coefs), converged, finish)
 
 
-def _c_grid(profile) -> Grid:
+def _is_wide(problem: Problem) -> bool:
+    return problem.X.shape[1] > problem.X.shape[0]
+
+
+def _narrower_form(problem: Problem) -> tuple[np.ndarray, np.ndarray]:
+    """Training rows and queries: their features, or their dot products where those are fewer."""
+    return (problem.gram, problem.query_gram) if _is_wide(problem) else (problem.X, problem.queries)
+
+
+def _c_grid(profile: Profile) -> Grid:
     return {"C": powers_of_two(-20, 10, profile)}
 
 
-def _alpha_grid(profile) -> Grid:
+def _alpha_grid(profile: Profile) -> Grid:
     return {"alpha": powers_of_two(15, -15, profile)}
 
 
+# The constants below are fitted to timings of one core that multiplies at 120 GFLOP/s in float32.
+
+
+def _lda_cost(shape: Shape, grid: Grid) -> Cost:
+    n, _, p, _ = shape
+    rank = min(n, p)
+    return Cost(0.002 + n * p * (5e-9 + 2.5e-11 * rank), 4 * n * p + 16 * rank * (rank + 1024))
+
+
+def _one_vs_rest_cost(shape: Shape, grid: Grid, iterations: int) -> Cost:
+    n, m, p, n_classes = shape
+    rank, fits = min(n, p), n_classes if n_classes > 2 else 1
+    rotation = 2.5e-11 * n * p * rank + (1.2e-10 if p > n else 6e-11) * rank**3
+    iteration = 1e-4 + n * (fits + 1) * (5e-9 + 2e-11 * rank)
+    scores = 12 * len(grid["C"]) * m * fits
+    memory = (
+        4 * n * rank + 60 * n * fits + scores + (32 * n * n + 4 * m * n if p > n else 12 * p * p)
+    )
+    return Cost(rotation + iterations * iteration, memory)
+
+
+def _ridge_cost(shape: Shape, grid: Grid) -> Cost:
+    n, m, p, _ = shape
+    rank = min(n, p)
+    products = 1e-11 * rank * p * (n + 2 * m * (p > n))
+    return Cost(0.001 + products + 3e-11 * rank**3, 4 * rank * (n + m + 2 * rank))
+
+
+def _lasso_cost(shape: Shape, grid: Grid) -> Cost:
+    n, _, p, _ = shape
+    working = min(2 * n, p)
+    seconds = 0.01 + n * p * (1e-8 + 1e-11 * working) + 1e-7 * working**2
+    return Cost(seconds, 4 * n * p + 8 * working**2)
+
+
 MODELS = [
-    Model("lda", "linear", ("classification",), sweep_lda),
-    Model("logistic", "linear", ("classification",), sweep_logistic, _c_grid),
-    Model("linear-svm", "linear", ("classification",), sweep_linear_svm, _c_grid),
-    Model("ridge", "linear", ("regression",), sweep_ridge, _alpha_grid),
-    Model("lasso", "linear", ("regression",), sweep_lasso, _alpha_grid),
+    Model("lda", "linear", ("classification",), sweep_lda, cost=_lda_cost),
+    Model(
+        "logistic",
+        "linear",
+        ("classification",),
+        sweep_logistic,
+        _c_grid,
+        partial(_one_vs_rest_cost, iterations=200),
+    ),
+    Model(
+        "linear-svm",
+        "linear",
+        ("classification",),
+        sweep_linear_svm,
+        _c_grid,
+        partial(_one_vs_rest_cost, iterations=600),
+    ),
+    Model("ridge", "linear", ("regression",), sweep_ridge, _alpha_grid, _ridge_cost),
+    Model("lasso", "linear", ("regression",), sweep_lasso, _alpha_grid, _lasso_cost),
 ]

@@ -1,0 +1,134 @@
+"""The lasso along a path of alpha, as scikit-learn's `Lasso`. For weights of mean 1 it minimises
+
+    mean_i weights[i] * (y[i] - x[i] @ w - b)² / 2 + alpha * |w|₁
+
+Coordinate descent runs on the covariance of a working set of features, with Anderson's
+extrapolation. Each round starts from correlations that are computed afresh from the residual.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numba import njit
+
+from braincurves.solvers.ridge import centred
+
+TOLERANCE = 1e-5
+"""On the duality gap, relative to the target's variance. scikit-learn's is 1e-4."""
+EPOCHS = 500
+EPOCHS_TO_FINISH = 20_000
+EPOCHS_PER_ROUND = 100
+EPOCHS_PER_EXTRAPOLATION = 10
+LEAST_NEW_FEATURES = 100
+
+
+class Lasso:
+    def __init__(self, X: np.ndarray, y: np.ndarray, weights: np.ndarray) -> None:
+        self.rows, self.target, self.row_mean, self.target_mean = centred(X, y, weights)
+        self.tolerance = TOLERANCE * float(np.mean(self.target**2))
+        self.covariance = _covariance(self.rows) if X.shape[1] <= len(X) else None
+
+    def path(self, alphas: Sequence[float]) -> tuple[np.ndarray, np.ndarray]:
+        """Coefficients (alphas, p), and whether each converged."""
+        coefs, converged = [np.zeros(self.rows.shape[1])], []
+        for alpha in alphas:
+            coef, solved = self.fit(coefs[-1], alpha, EPOCHS)
+            coefs.append(coef)
+            converged.append(solved)
+        return np.array(coefs[1:]), np.array(converged)
+
+    def predict(self, queries: np.ndarray, coef: np.ndarray) -> np.ndarray:
+        intercept = self.target_mean - coef @ self.row_mean
+        return coef.astype(np.float32) @ queries.T + intercept[..., None]
+
+    def fit(
+        self, start: np.ndarray, alpha: float, epochs: int = EPOCHS_TO_FINISH
+    ) -> tuple[np.ndarray, bool]:
+        coef, n = start.copy(), len(self.rows)
+        while True:
+            residual = self.target - self.rows @ coef.astype(np.float32)
+            correlations = (residual @ self.rows).astype(float) / n
+            error = float(residual @ residual) / n
+            solved = _gap(coef, correlations, error, alpha) <= self.tolerance
+            if solved or epochs <= 0:
+                return coef, solved
+            if self.covariance is None:
+                chosen = _working_set(coef, correlations)
+                covariance = _covariance(self.rows.take(chosen, axis=1))
+            else:
+                chosen, covariance = np.arange(len(coef)), self.covariance
+            coef[chosen], used = _descend(
+                covariance, coef[chosen], correlations[chosen], error, alpha, self.tolerance / 2
+            )
+            epochs -= used
+
+
+def _covariance(rows: np.ndarray) -> np.ndarray:
+    products = rows.T @ rows
+    products /= len(rows)
+    return products
+
+
+def _gap(coef: np.ndarray, correlations: np.ndarray, error: float, alpha: float) -> float:
+    """The duality gap at the residual, of mean square `error`, shrunk until it is feasible."""
+    shrink = alpha / max(alpha, abs(correlations).max())
+    return (1 - shrink) ** 2 * error / 2 + alpha * abs(coef).sum() - shrink * coef @ correlations
+
+
+def _working_set(coef: np.ndarray, correlations: np.ndarray) -> np.ndarray:
+    """The features in use, and those that are most correlated with the residual."""
+    in_use = np.count_nonzero(coef)
+    priority = np.where(coef != 0, np.inf, abs(correlations))
+    return np.sort(np.argsort(-priority)[: in_use + max(LEAST_NEW_FEATURES, in_use // 2)])
+
+
+def _descend(
+    covariance: np.ndarray,
+    coef: np.ndarray,
+    correlations: np.ndarray,
+    error: float,
+    alpha: float,
+    tolerance: float,
+) -> tuple[np.ndarray, int]:
+    """One round: the new coefficients, and the epochs that it took."""
+    start, start_correlations = coef, correlations
+
+    def error_at(coef: np.ndarray, correlations: np.ndarray) -> float:
+        return error - (coef - start) @ (correlations + start_correlations)
+
+    def objective(state: np.ndarray) -> float:
+        return error_at(*state) / 2 + alpha * abs(state[0]).sum()
+
+    state, epochs = np.array([coef, correlations]), 0
+    while epochs < EPOCHS_PER_ROUND:
+        states = _epochs(covariance, state, alpha)
+        epochs += EPOCHS_PER_EXTRAPOLATION
+        state = states[-1]
+        if _gap(state[0], state[1], error_at(*state), alpha) <= tolerance:
+            break
+        moves = np.diff(states[:, 0], axis=0)
+        overlaps = moves @ moves.T
+        overlaps += np.eye(len(moves)) * (1e-10 * overlaps.trace() + 1e-100)
+        mix = np.linalg.solve(overlaps, np.ones(len(moves)))
+        mixed = np.tensordot(mix / mix.sum(), states[1:], axes=1)
+        state = min(state, mixed, key=objective)
+    return state[0], epochs
+
+
+@njit(cache=True, fastmath=True)
+def _epochs(covariance: np.ndarray, start: np.ndarray, alpha: float) -> np.ndarray:
+    """Coefficients and correlations (2, features) at the start and after each epoch."""
+    states = np.empty((EPOCHS_PER_EXTRAPOLATION + 1, *start.shape))
+    states[0] = start
+    for epoch in range(1, len(states)):
+        states[epoch] = states[epoch - 1]
+        coef, correlations = states[epoch, 0], states[epoch, 1]
+        for j in range(len(coef)):
+            variance = covariance[j, j]
+            alone = coef[j] * variance + correlations[j]
+            new = (alone - np.sign(alone) * alpha) / variance if abs(alone) > alpha else 0.0
+            change, coef[j] = new - coef[j], new
+            if change != 0:
+                for other in range(len(coef)):
+                    correlations[other] -= change * covariance[j, other]
+    return states

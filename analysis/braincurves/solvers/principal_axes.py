@@ -1,0 +1,96 @@
+"""Rows on their principal axes, which leaves every L2-penalised linear fit unchanged.
+
+There the features are uncorrelated, so a diagonal preconditions well, and they are never more
+than the rows.
+"""
+
+import numpy as np
+from numba import njit
+from scipy.linalg import eigh
+
+CACHE_LINE = 16  # float32 values
+
+
+class PrincipalAxes:
+    """`rows` is (n, r), float32: the rotated training rows, some padding, and a column of ones.
+
+    `data` is X (n, p), or with `is_gram` its dot products (n, n).
+    """
+
+    def __init__(self, data: np.ndarray, *, is_gram: bool = False) -> None:
+        if is_gram:
+            values, vectors = eigh(data.astype(float).T, driver="evd", overwrite_a=True)
+            # Smaller eigenvalues are the rounding error of the dot products.
+            kept = values > np.finfo(np.float32).eps * values[-1]
+            self.axes = (vectors[:, kept] / np.sqrt(values[kept])).astype(np.float32)
+        else:
+            self.axes = eigh(data.T @ data, driver="evd", overwrite_a=True)[1]
+        count = self.axes.shape[1]
+        self.rows = _aligned_zeros(len(data), count + 1)
+        if is_gram:
+            self.rows[:, :count] = self.axes * values[kept].astype(np.float32)
+        else:
+            np.matmul(data, self.axes, out=self.rows[:, :count])
+        self.rows[:, -1] = 1
+        self.variances = np.einsum("ij,ij->j", self.rows, self.rows) / len(data)
+
+    def scores(self, queries: np.ndarray, coef: np.ndarray) -> np.ndarray:
+        """(..., m, k) scores of coef (..., k, r), for queries in the form that `data` had."""
+        flat = coef.reshape(-1, coef.shape[-1])
+        scores = flat[:, : self.axes.shape[1]] @ self.axes.T @ queries.T
+        # At a tiny C, the intercept would swamp the rest in float32.
+        scores = scores + flat[:, -1:].astype(float)
+        return scores.reshape(*coef.shape[:-1], len(queries)).swapaxes(-1, -2)
+
+
+def _aligned_zeros(n: int, least_width: int) -> np.ndarray:
+    """Rows that fill whole cache lines make the two products below about 1.5 times as fast."""
+    width = least_width + -least_width % CACHE_LINE
+    buffer = np.zeros(n * width + CACHE_LINE, np.float32)
+    start = -(buffer.ctypes.data // buffer.itemsize) % CACHE_LINE
+    return buffer[start : start + n * width].reshape(n, width)
+
+
+# BLAS repacks the large matrix for each product, which with so few classes costs more than the
+# arithmetic. These read it once, in place, and are two to four times as fast.
+
+
+@njit(cache=True, fastmath=True)
+def row_dots(coef: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    """`coef @ rows.T`, two by four at a time. At an edge, the last row is repeated."""
+    n = len(rows)
+    out = np.empty((len(coef), n), np.float32)
+    for i0 in range(0, n, 4):
+        i1, i2, i3 = min(i0 + 1, n - 1), min(i0 + 2, n - 1), min(i0 + 3, n - 1)
+        for k0 in range(0, len(coef), 2):
+            k1 = min(k0 + 1, len(coef) - 1)
+            a0 = a1 = a2 = a3 = b0 = b1 = b2 = b3 = np.float32(0)
+            for j in range(rows.shape[1]):
+                a, b = coef[k0, j], coef[k1, j]
+                x0, x1, x2, x3 = rows[i0, j], rows[i1, j], rows[i2, j], rows[i3, j]
+                a0, a1, a2, a3 = a0 + a * x0, a1 + a * x1, a2 + a * x2, a3 + a * x3
+                b0, b1, b2, b3 = b0 + b * x0, b1 + b * x1, b2 + b * x2, b3 + b * x3
+            out[k0, i0], out[k0, i1], out[k0, i2], out[k0, i3] = a0, a1, a2, a3
+            out[k1, i0], out[k1, i1], out[k1, i2], out[k1, i3] = b0, b1, b2, b3
+    return out
+
+
+@njit(cache=True, fastmath=True)
+def row_sums(amounts: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    """`amounts @ rows`, eight rows at a time."""
+    n, width = rows.shape
+    out = np.zeros((len(amounts), width), np.float32)
+    for i in range(0, n - n % 8, 8):
+        for k in range(len(amounts)):
+            a = amounts[k, i : i + 8]
+            held = (a[0], a[1], a[2], a[3], a[4], a[5], a[6], a[7])
+            for j in range(width):
+                total = out[k, j]
+                for offset in range(8):
+                    total += held[offset] * rows[i + offset, j]
+                out[k, j] = total
+    for i in range(n - n % 8, n):
+        for k in range(len(amounts)):
+            for j in range(width):
+                out[k, j] += amounts[k, i] * rows[i, j]
+    return out
