@@ -26,7 +26,9 @@ def as_text(column: pd.Series) -> pd.Series:
     text = column.astype("str")
     if is_numeric(column):
         return text.str.removesuffix(".0")
-    text = text.str.normalize("NFKC").str.strip().str.strip("\0")
+    if not text.str.isascii()[text.notna()].all():
+        text = text.str.normalize("NFKC")
+    text = text.str.strip().str.strip("\0")
     return text.mask(text.str.lower().isin(MISSING))
 
 
@@ -45,6 +47,8 @@ def as_numbers(
     column: pd.Series, source: str, decimal: str = ".", *, required: bool = False
 ) -> pd.Series | None:
     """A column of numbers, or None for a column of words. A mixture is an error."""
+    if is_numeric(column):
+        return column.astype(float)
     numbers, words = parse_numbers(column, decimal)
     if words.empty:
         return numbers

@@ -1,5 +1,6 @@
 """The one gate through which a researcher's tables become a `Dataset`."""
 
+import math
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
@@ -21,7 +22,7 @@ from braincurves.data.dataset import Dataset
 from braincurves.data.features import read_features
 from braincurves.data.joining import Cohort, join
 from braincurves.data.matrices import Block
-from braincurves.data.tables import Table, open_tables
+from braincurves.data.tables import Table, holds_matrix, open_tables
 from braincurves.data.variables import make_target, read_variable, target_name
 from braincurves.errors import InputError, listing
 from braincurves.study import Study
@@ -31,7 +32,8 @@ def read_cohort(
     sources: Sequence[Path | Table], study: Study, *, name: str | None = None
 ) -> Dataset:
     """Join tables by participant id, and take from them what `study` asks for."""
-    choose = partial(columns_to_read, study=study, alone=len(sources) == 1)
+    has_matrix = any(map(holds_matrix, sources))
+    choose = partial(columns_to_read, study=study, alone=len(sources) == 1, has_matrix=has_matrix)
     tables, givers = _arrange(open_tables(sources, choose, study.visit), study)
     targets = [find_one(wanted, tables, study.visit) for wanted in study.target]
     group = find_one(study.group, tables, study.visit) if study.group else None
@@ -89,28 +91,35 @@ def _arrange(tables: list[Table], study: Study) -> tuple[list[Table], list[Table
     """The tables with the target's first, and those among them that supply features."""
     if not tables:
         raise InputError("No data was given. Name one or more tables.")
-    share = {
-        table: 1.0
-        if table.matrix is not None
-        else np.mean([*map(names.is_brain_measure, table.columns)])
-        for table in tables
-    }
-    tables = sorted(tables, key=lambda table: (share[table] > 0.5, len(table.columns), table.name))
+    measures = {table: _count_brain_measures(table) for table in tables}
+    tables = sorted(tables, key=lambda table: (measures[table], len(table.columns), table.name))
     if not study.target:
         choices = (n for t in tables for n in t.columns if not names.may_name_rows(n))
         raise InputError(f"Say which column to predict with --target: {listing(choices, 25)}.")
     holders = [[c.table for c in find_all(wanted, tables, study.visit)] for wanted in study.target]
     anchor = holders[0][0]
     tables = [anchor, *sorted(set(tables) - {anchor}, key=lambda t: (t.name, tables.index(t)))]
-    silent = set()
-    for found in holders:
-        # NDA repeats age and sex in every table, which makes none of them the table of people.
-        silent |= {t for t in found if share[t] <= 0.5} if len(found) > 1 else set(found)
-    if len(silent) == len(tables):
-        silent = {anchor} if len(tables) > 1 else set()
-    if share[anchor] > 0.5 and not any(share[table] for table in tables[1:]):
+    if len(tables) == 1:
+        return tables, tables
+    silent = {found[0] for found in holders if len(found) == 1 or not measures[found[0]]}
+    if any(measures.values()):
+        # NDA repeats age and sex in every table, so it is the measures that tell them apart.
+        silent |= {table for found in holders for table in found if not measures[table]}
+    others = [name for table in tables[1:] for name in table.columns]
+    only_one_has_measures = measures[anchor] == sum(measures.values())
+    if only_one_has_measures and measures[anchor] > sum(not names.is_background(n) for n in others):
         silent.discard(anchor)  # the other tables only add a confound or a group
-    return tables, [t for t in tables if t not in silent or t.matrix is not None]
+    return tables, [table for table in tables if table not in silent or table.matrix is not None]
+
+
+def _count_brain_measures(table: Table) -> int:
+    if table.matrix is not None:
+        return math.prod(table.matrix.shape[1:])
+    # Head size often stands among the demographics.
+    return sum(
+        names.is_brain_measure(name) and not names.is_a(names.HEAD_SIZE, name)
+        for name in table.columns
+    )
 
 
 def _find_confounds(tables: list[Table], study: Study, targets: list[Column]) -> list[Column]:
@@ -160,7 +169,8 @@ def _summary(cohort: Cohort, block: Block) -> list[str]:
     n_rows, n_people = len(cohort.rows), cohort.rows["key"].nunique()
     visits = f" ({n_rows:,} rows, with repeat visits)" if n_rows > n_people else ""
     which = listing(block.names) if block.names else block.representation
+    files = listing((table.name for table in cohort.tables), 4)
     return [
-        f"Used {n_people:,} participants{visits} from {listing((t.name for t in cohort.tables), 4)}.",
+        f"Used {n_people:,} participants{visits} from {files}.",
         f"Features ({block.X.shape[1]:,}): {which}.",
     ]

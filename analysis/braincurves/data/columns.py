@@ -77,7 +77,9 @@ def find_site(known: Sequence[str], visit: str | None) -> str | None:
     return names.first_of(names.SITES, list(known)) or next(iter(centre), None)
 
 
-def columns_to_read(header: list[str], study: Study, alone: bool) -> tuple[set[str], set[str]]:
+def columns_to_read(
+    header: list[str], study: Study, alone: bool, has_matrix: bool
+) -> tuple[set[str], set[str]]:
     """The columns to read, and those among them whose text or precision must be kept."""
 
     def meant(options: Sequence[str | None]) -> set[str]:
@@ -90,6 +92,10 @@ def columns_to_read(header: list[str], study: Study, alone: bool) -> tuple[set[s
         return set(header), verbatim
 
     # An export may have 20,000 columns and take minutes to read, so its header must decide.
+    for wanted in study.target:
+        if alone and not meant([wanted]):
+            biobank.explain_absence(wanted, header, study.visit)
+            raise unknown_name("column", wanted, header)
     if study.features:
         return verbatim | meant(study.features), verbatim
     target_fields = set(map(biobank.field_of, meant(study.target))) - {None}
@@ -102,9 +108,9 @@ def columns_to_read(header: list[str], study: Study, alone: bool) -> tuple[set[s
         and not names.is_background(name)
         and not biobank.is_of_another_visit(name, study.visit)
     ]
-    if target_fields and not alone:
-        return verbatim, verbatim
     others = [name for name in rest if biobank.field_of(name) and not biobank.is_imaging(name)]
+    if target_fields and not alone and (others or has_matrix):
+        return verbatim, verbatim
     if others and any(map(biobank.is_imaging, rest)):
         raise InputError(
             f"Beside UK Biobank's imaging fields stand others: {listing(others, 12)}. They could "

@@ -21,7 +21,7 @@ from braincurves.study import Study
 
 _COPY_CORRELATION = 0.9999
 _ROWS_TO_JUDGE_A_COPY = 10
-_ROWS_THAT_SETTLE_A_COPY = 2000
+_ROWS_THAT_SETTLE_A_COPY = 1000
 
 
 @dataclass
@@ -95,6 +95,8 @@ def _by_name(
             return "a group or a confound"
         if column.table not in givers:
             return f"beside the target in {column.table.name}"
+        if column.table.matrix is not None:
+            return f"beside the matrix in {column.table.name}"
         if names.is_a(names.UNNAMED, column.name):
             return "unnamed"
         if names.is_background(column.name):
@@ -130,6 +132,7 @@ def _by_name(
             for column in reached:
                 if not names.is_background(column.name) or names.is_background(wanted):
                     objections[column] = None
+    # Of an export, the excluded fields were never read.
     export = biobank.is_export(known)
     unwanted = set().union(*(_meant(w, known, study, required=not export) for w in study.exclude))
 
@@ -190,9 +193,10 @@ def _numbers(cohort: Cohort, column: Column, codes: Codes, choice: _Choice) -> n
 
 def _is_copy(numbers: np.ndarray, originals: list[np.ndarray]) -> bool:
     """Whether a column is one of the originals, in other units or under other codes."""
+    present = np.flatnonzero(~np.isnan(numbers))
+    sample = present[:: 1 + len(present) // _ROWS_THAT_SETTLE_A_COPY]
     for original in originals:
-        rows = np.flatnonzero(~np.isnan(numbers + original))
-        rows = rows[:: 1 + len(rows) // _ROWS_THAT_SETTLE_A_COPY]
+        rows = sample[~np.isnan(original[sample])]
         ours, theirs = numbers[rows], original[rows]
         if len(rows) < _ROWS_TO_JUDGE_A_COPY or np.ptp(ours) == 0 or np.ptp(theirs) == 0:
             continue

@@ -8,8 +8,10 @@ import pandas as pd
 
 from braincurves.data import names
 from braincurves.data.cells import as_text, is_numeric, parse_numbers
+from braincurves.data.columns import matching
 from braincurves.data.tables import Table
-from braincurves.errors import InputError
+from braincurves.errors import InputError, listing, unknown_name
+from braincurves.study import Study
 
 PERSON, SCAN, GUESS = range(3)
 """How sure a column's name makes it that the column names the participant."""
@@ -23,6 +25,7 @@ def id_keys(ids: pd.Series) -> pd.Series:
     for pattern, replacement in (
         (_BIDS_TAIL, ""),
         (r"^(.*/)?sub[-_]", ""),
+        (r"^sub(\d)", r"\1"),
         # BIDS drops separators from labels. Between digits they stay: 1-11 is not 11-1.
         (r"([a-z])[-_ ]+", r"\1"),
         (r"[-_ ]+([a-z])", r"\1"),
@@ -47,12 +50,13 @@ def find_visits(table: Table, id_column: str | None) -> pd.Series | None:
             return visits
     if id_column is not None:
         ids = as_text(table.frame[id_column])
-        if ids.str.contains("_ses-", regex=False).any():
-            return ids.str.extract(r"_ses-([A-Za-z0-9]+)")[0]
+        for entity in ("_ses-", "_run-"):
+            if ids.str.contains(entity, regex=False).any():
+                return ids.str.extract(f"{entity}([A-Za-z0-9]+)")[0]
     return None
 
 
-def id_candidates(table: Table) -> dict[str, int]:
+def _candidates_in(table: Table) -> dict[str, int]:
     """The columns that could be the id, the likeliest first, each with how sure that is."""
     found: dict[str, int] = {}
     for kind in (*names.PERSON_IDS, names.SCAN_IDS):
@@ -70,7 +74,7 @@ def is_text(table: Table, name: str) -> bool:
     return len(words) > numbers.count()
 
 
-def counts_rows(numbers: pd.Series) -> bool:
+def _counts_rows(numbers: pd.Series) -> bool:
     return bool(numbers.iloc[0] in (0, 1) and (np.diff(numbers) == 1).all())
 
 
@@ -84,7 +88,9 @@ def _looks_like_ids(table: Table, name: str, is_first: bool) -> bool:
     named = is_first or names.may_name_rows(name)
     if (is_numeric(column) and not named) or names.is_brain_measure(name):
         return False
-    if names.is_background(name) and not names.is_a(names.BOOKKEEPING, name):
+    if names.is_a(f"{names.GROUP_IDS}|{names.NDA_BOOKKEEPING}", name):
+        return False
+    if names.is_background(name) and not names.is_a(f"{names.UNNAMED}|.*_id", name):
         return False
     if column.nunique() <= column.count() / (10 if is_first else 2):
         return False
@@ -92,8 +98,72 @@ def _looks_like_ids(table: Table, name: str, is_first: bool) -> bool:
         return True
     numbers, _ = parse_numbers(column, table.decimal)
     # An index that a program wrote, even one since filtered, would join rows by position.
-    is_index = counts_rows(numbers) or (names.is_a(names.UNNAMED, name) and numbers.min() < 1000)
+    is_index = _counts_rows(numbers) or (names.is_a(names.UNNAMED, name) and numbers.min() < 1000)
     return named and not is_index and bool((numbers.dropna() % 1 == 0).all())
+
+
+def find_candidates(tables: list[Table], study: Study) -> dict[Table, dict[str, int]]:
+    found = {table: _candidates_in(table) for table in tables}
+    for table in tables:
+        for name in {name for wanted in study.target for name in matching(wanted, table.columns)}:
+            found[table].pop(name, None)
+    if study.id is not None:
+        named = {table: matching(study.id, table.columns)[:1] for table in tables}
+        if not any(named.values()):
+            raise unknown_name("id column", study.id, (n for t in tables for n in t.columns))
+        for table in tables:
+            for name in named[table]:
+                others = {other: rank for other, rank in found[table].items() if other != name}
+                found[table] = {name: PERSON - 1} | others
+    return found
+
+
+def own_id(table: Table, candidates: dict[str, int]) -> str | None:
+    """With no other table to compare, only a name or a first column of text is evidence."""
+    for name, rank in candidates.items():
+        if rank < GUESS:
+            return name
+        column = table.frame[name]
+        if name == table.columns[0] and is_text(table, name) and column.is_unique:
+            return name
+    return None
+
+
+def find_link(
+    anchor: Table, table: Table, candidates: dict[Table, dict[str, int]]
+) -> tuple[str, str]:
+    """The column of each table by which the two are joined."""
+    for each in (anchor, table):
+        if not candidates[each]:
+            raise InputError(
+                f"{each.name} has no column of participant ids, and rows are never matched by "
+                "position. Add one, or name it with --id."
+            )
+    ours, theirs = (
+        {name: set(id_keys(each.frame[name]).dropna().tolist()) for name in candidates[each]}
+        for each in (anchor, table)
+    )
+    shared = {(a, b): len(ours[a] & theirs[b]) for a in ours for b in theirs}
+
+    def doubt(pair: tuple[str, str]) -> int:
+        return candidates[anchor][pair[0]] + candidates[table][pair[1]]
+
+    for a, b in shared:
+        # Two columns of numbers can overlap by chance, so a guess must have more in its favour.
+        guessed = GUESS in (candidates[anchor][a], candidates[table][b])
+        by_chance = shared[a, b] <= min(len(ours[a]), len(theirs[b])) / 2
+        unrelated = doubt((a, b)) == 2 * GUESS and a != b and not is_text(table, b)
+        if guessed and (by_chance or unrelated):
+            shared[a, b] = 0
+    most = max(shared.values())
+    if most == 0:
+        raise InputError(
+            f"{anchor.name} ({listing(ours, 3)}) and {table.name} ({listing(theirs, 3)}) have no "
+            "id in common. Spell the ids alike or name their column with --id. If the files "
+            "hold different people, put their rows in one file."
+        )
+    plausible = [pair for pair, count in shared.items() if count > most / 2]
+    return min(plausible, key=lambda pair: (doubt(pair), -shared[pair]))
 
 
 def read_id_list(path: Path) -> set[str]:

@@ -9,7 +9,6 @@ import pandas as pd
 
 from braincurves.data import biobank, ids, names
 from braincurves.data.cells import as_text, is_numeric
-from braincurves.data.columns import matching
 from braincurves.data.tables import Table
 from braincurves.errors import InputError, listing, unknown_name
 from braincurves.study import Study
@@ -32,13 +31,14 @@ class Cohort:
     def column(self, table: Table, name: str) -> pd.Series:
         return table.frame[name].take(self.positions(table))
 
-    def record(self, left_out: pd.Series, reason: str) -> None:
-        if len(left_out):
+    def record(self, left_out: pd.Series, reason: str, unit: str = "row") -> None:
+        if count := len(left_out):
             self.excluded.append(pd.DataFrame({"id": left_out.to_numpy(), "reason": reason}))
-            self.notes.append(f"Left out {len(left_out):,} {reason}.")
+            self.notes.append(f"Left out {count:,} {unit}{'s' * (count > 1)} {reason}.")
 
     def exclude(self, unwanted: np.ndarray, reason: str) -> None:
-        self.record(self.rows["id"][unwanted], reason)
+        unit = "participant" if self.rows["key"].is_unique else "row"
+        self.record(self.rows["id"][unwanted], reason, unit)
         self.rows = self.rows[~unwanted]
         self.require_rows()
 
@@ -54,11 +54,11 @@ class Cohort:
 def join(tables: list[Table], study: Study, givers: list[Table]) -> Cohort:
     """Rows that every table has. `givers` are the tables that may supply features."""
     cohort = Cohort(tables, notes=[note for table in tables for note in table.notes])
-    candidates = _candidates(tables, study)
+    candidates = ids.find_candidates(tables, study)
     anchor = tables[0]
-    if len(tables) == 1 and (own := _own_id(anchor, candidates[anchor])) is None:
+    if len(tables) == 1 and (own := ids.own_id(anchor, candidates[anchor])) is None:
         return _without_ids(cohort, study)
-    links = {table: _link(anchor, table, candidates) for table in tables[1:]}
+    links = {table: ids.find_link(anchor, table, candidates) for table in tables[1:]}
     if links:
         used = Counter(link[0] for link in links.values())
         own = max(candidates[anchor], key=used.__getitem__)
@@ -71,6 +71,7 @@ def join(tables: list[Table], study: Study, givers: list[Table]) -> Cohort:
     cohort.notes.append(f"Ids are from {listing(dict.fromkeys(columns.values()), 4)}.")
 
     sides = [_side(table, column) for table, column in columns.items()]
+    sides[0] = _with_people(sides[0], anchor, candidates[anchor], own, study)
     for side, (through, _) in zip(sides[1:], links.values(), strict=True):
         if through != own:
             side["key"] = _translated(side["key"], anchor.frame[through], sides[0]["key"])
@@ -81,36 +82,9 @@ def join(tables: list[Table], study: Study, givers: list[Table]) -> Cohort:
     _require_visit(cohort, sides, givers)
     cohort.rows = _merge(cohort, _without_repeats(cohort, sides))
     cohort.require_rows()
-    _key_by_person(cohort, candidates[anchor], own, study)
+    cohort.rows["key"] = cohort.rows.pop("person")
     cohort.rows = cohort.rows.sort_values(["key", "visit", "id"], ignore_index=True)
     return cohort
-
-
-def _candidates(tables: list[Table], study: Study) -> dict[Table, dict[str, int]]:
-    found = {table: ids.id_candidates(table) for table in tables}
-    for table in tables:
-        for name in {name for wanted in study.target for name in matching(wanted, table.columns)}:
-            found[table].pop(name, None)
-    if study.id is not None:
-        named = {table: matching(study.id, table.columns)[:1] for table in tables}
-        if not any(named.values()):
-            raise unknown_name("id column", study.id, (n for t in tables for n in t.columns))
-        for table in tables:
-            for name in named[table]:
-                others = {other: rank for other, rank in found[table].items() if other != name}
-                found[table] = {name: ids.PERSON - 1} | others
-    return found
-
-
-def _own_id(table: Table, candidates: dict[str, int]) -> str | None:
-    """With no other table to compare, only a name or a first column of text is evidence."""
-    for name, rank in candidates.items():
-        if rank < ids.GUESS:
-            return name
-        column = table.frame[name]
-        if name == table.columns[0] and ids.is_text(table, name) and column.is_unique:
-            return name
-    return None
 
 
 def _without_ids(cohort: Cohort, study: Study) -> Cohort:
@@ -124,41 +98,6 @@ def _without_ids(cohort: Cohort, study: Study) -> Cohort:
     cohort.notes.append(f"{table.name} has no id column, so each row counts as a participant.")
     cohort.rows = _at_visit(cohort, [side], study.visit)[0].rename(columns={"row": 0})
     return cohort
-
-
-def _link(anchor: Table, table: Table, candidates: dict[Table, dict[str, int]]) -> tuple[str, str]:
-    """The column of each table by which the two are joined."""
-    for each in (anchor, table):
-        if not candidates[each]:
-            raise InputError(
-                f"{each.name} has no column of participant ids, and rows are never matched by "
-                "position. Add one, or name it with --id."
-            )
-    ours, theirs = (
-        {name: set(ids.id_keys(each.frame[name]).dropna().tolist()) for name in candidates[each]}
-        for each in (anchor, table)
-    )
-    shared = {(a, b): len(ours[a] & theirs[b]) for a in ours for b in theirs}
-
-    def doubt(pair: tuple[str, str]) -> int:
-        return candidates[anchor][pair[0]] + candidates[table][pair[1]]
-
-    for a, b in shared:
-        # Two columns of numbers can overlap by chance, so a guess must have more in its favour.
-        guessed = ids.GUESS in (candidates[anchor][a], candidates[table][b])
-        by_chance = shared[a, b] <= min(len(ours[a]), len(theirs[b])) / 2
-        unrelated = doubt((a, b)) == 2 * ids.GUESS and a != b and not ids.is_text(table, b)
-        if guessed and (by_chance or unrelated):
-            shared[a, b] = 0
-    most = max(shared.values())
-    if most == 0:
-        raise InputError(
-            f"{anchor.name} ({listing(ours, 3)}) and {table.name} ({listing(theirs, 3)}) have no "
-            "id in common. Spell the ids alike or name their column with --id. If the files "
-            "hold different people, put their rows in one file."
-        )
-    plausible = [pair for pair, count in shared.items() if count > most / 2]
-    return min(plausible, key=lambda pair: (doubt(pair), -shared[pair]))
 
 
 def _side(table: Table, column: str) -> pd.DataFrame:
@@ -190,8 +129,7 @@ def _drop_people(
         return sides
     unwanted = [side["key"].isin(keys) for side in sides]
     gone = pd.concat([side[drop] for side, drop in zip(sides, unwanted, strict=True)])
-    # A placeholder such as ABIDE's no_filename stands for many people.
-    cohort.record(gone.drop_duplicates("key")["id"], reason)
+    cohort.record(gone.drop_duplicates("key")["id"], reason, "participant")
     return [side[~drop] for side, drop in zip(sides, unwanted, strict=True)]
 
 
@@ -278,8 +216,7 @@ def _contents(table: Table, rows: np.ndarray, id_columns: set[str]) -> np.ndarra
     cells = {
         name: column if is_numeric(column) else as_text(column).str.removesuffix(".0")
         for name, column in table.frame.take(rows).items()
-        if name not in id_columns
-        and (names.is_a(names.SITES[0], name) or not names.is_a(aside, name))
+        if name not in id_columns and not names.is_a(aside, name)
     }
     features = [
         0 if table.matrix is None else hash(table.matrix[row].tobytes()) for row in rows[:, None]
@@ -312,14 +249,18 @@ def _merge(cohort: Cohort, sides: list[pd.DataFrame]) -> pd.DataFrame:
     return rows.astype(dict.fromkeys(range(len(sides)), int))
 
 
-def _key_by_person(cohort: Cohort, candidates: dict[str, int], joined: str, study: Study) -> None:
-    """Where tables were joined by the id of a scan, a person's scans must still share a key."""
-    person = next(iter(candidates))
-    if candidates[person] > ids.PERSON or candidates[person] == candidates[joined]:
-        return
-    spelt = as_text(cohort.column(cohort.tables[0], person))
-    keys = ids.id_keys(spelt)
-    if keys.notna().all():
-        cohort.rows["key"] = keys.to_numpy()
-        if study.id is not None:
-            cohort.rows["id"] = spelt.to_numpy()
+def _with_people(
+    side: pd.DataFrame, table: Table, candidates: dict[str, int], joined: str, study: Study
+) -> pd.DataFrame:
+    """Where tables are joined by the id of a scan, a person's scans must still share a key."""
+    column = next(iter(candidates))
+    spelt = as_text(table.frame[column])
+    if candidates[column] >= min(ids.SCAN, candidates[joined]) or spelt.isna().any():
+        return side.assign(person=side["key"])
+    side = side.assign(person=ids.id_keys(spelt))
+    # What several people share, as they do ABIDE's no_filename, names no scan.
+    shared = side.groupby("key")["person"].transform("nunique").ne(1)
+    return side.assign(
+        id=spelt if study.id else side["id"].mask(shared, spelt),
+        key=side["key"].mask(shared, "?" + side["person"]),
+    )

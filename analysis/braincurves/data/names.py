@@ -27,7 +27,9 @@ SITES = (
 SEX = r"(.*_)?(sex|gender)(_.*)?"
 AGE = r"(.*_)?age(\d|_.*|years|months|atscan)?"
 UNNAMED = r"\(column_\d+\)|unnamed:_\d+(\.\d+)?|\.\.\.\d+|index|level_\d|row(_?(names?|number))?"
-BOOKKEEPING = rf"{UNNAMED}|.*_id|collection_title|study_cohort_name"
+NDA_BOOKKEEPING = r"(collection|dataset|\w+\d\d)_id|collection_title|study_cohort_name"
+BOOKKEEPING = f"{UNNAMED}|{NDA_BOOKKEEPING}"
+GROUP_IDS = r"(.*_)?(family|fam|twin|mother|father|household|site|scanner)_?id"
 LEVELS = "|".join(
     [
         *SITES,
@@ -42,15 +44,17 @@ NOT_MEASURES = "|".join(
         SCAN_IDS,
         BOOKKEEPING,
         LEVELS,
+        GROUP_IDS,
         SEX,
         AGE,
         r"interview_.*|(.*_)?date(_.*)?|dob|yob|.*birth.*|(fe)?male|handedness.*|educ(ation.*)?",
-        r"bmi|(fam|zygosity|twin)_?(id)?|split|fold|run|field_?strength|sub_in_smp|smri_visitid",
+        r"bmi|zygosity|split|fold|run|field_?strength|sub_in_smp|smri_visitid",
         r"(.*_)?(qc|qa|euler)(_.*)?|avg_en|.*surfaceholes|.*mean_?(fd|motion)|fd_mean|imgincl_.*",
         r"anat_(cnr|efc|fber|fwhm|qi1|snr)|func_(efc|fber|fwhm|dvars|outlier|quality|gsr|\w+_fd)",
     ]
 )
 TEST_SCORES = r"(.*_)?([fvp]|fs)?iq(_.*)?|(mmse|moca|cdr|adas|ados|nihtbx|cbcl|raven)(_.*|\d+)?"
+HEAD_SIZE = r"etiv|icv|.*intracranialvol"
 BRAIN_MEASURES = "|".join(
     [
         r"(wm_|ctx_)?[lr]h[_.].+|[lr]_.+_(thickavg|surfavg)",
@@ -58,7 +62,8 @@ BRAIN_MEASURES = "|".join(
         r"(left|right)_.*(amygdala|accumbens|vessel|choroid|whitematter).*|.*wm_hypointensities",
         r"(3rd|4th|5th)_ventricle|brain_stem|csf|optic_chiasm|cc_(mid_)?(anterior|posterior)",
         r"cc_central|([lr]h)?(cortex|(cortical|cerebral)whitematter)vol|(subcort|total)grayvol",
-        r"(brainseg|supratentorial|mask|ventriclechoroid)vol.*|etiv|icv|.*intracranialvol",
+        r"(brainseg|supratentorial|mask|ventriclechoroid)vol.*",
+        HEAD_SIZE,
         r"(smri|dmri|rsfmri|tfmri|mr_y)_.+|sri24.+",
     ]
 )
@@ -87,6 +92,12 @@ def is_brain_measure(name: str) -> bool:
 def is_background(name: str) -> bool:
     """Demographics, bookkeeping and quality, which describe a scan but do not measure a brain."""
     return is_a(NOT_MEASURES, name) or biobank.is_background(name)
+
+
+def holds_ages(name: str) -> bool:
+    """Whether whole numbers in this column are amounts, however few they are."""
+    plainly = r"(interview_)?age(_at_.*|_(in_)?(years|months))?"
+    return is_a(plainly, name) or biobank.field_of(name) == biobank.AGE
 
 
 def holds_levels(name: str) -> bool:

@@ -18,7 +18,7 @@ import pyarrow.compute as pc
 import pyarrow.csv as arrow_csv
 
 from braincurves.data import biobank
-from braincurves.data.cells import MISSING
+from braincurves.data.cells import MISSING, is_number
 from braincurves.data.layout import SAMPLE_ROWS, Layout, find_layout, find_separator, split_lines
 from braincurves.errors import InputError
 
@@ -62,7 +62,7 @@ def read_sheet(path: Path, choose: Chooser) -> Sheet:
         if "UTF8" in str(error):
             raise _not_utf8(path) from None
         raise InputError(
-            f"{path} is damaged, cut short, or has a quote that is never closed. Export it again."
+            f"{path} is empty, damaged, or has a quote that is never closed. Export it again."
         ) from None
 
 
@@ -82,7 +82,8 @@ def _read_parquet(path: Path, choose: Chooser) -> Sheet:
     names = tidy_names(stored)
     wanted, _ = choose(names)
     columns = [column for column, name in zip(stored, names, strict=True) if name in wanted]
-    return Sheet(numbered(pd.read_parquet(path, columns=columns)))
+    frame = numbered(pd.read_parquet(path, columns=columns))
+    return Sheet(frame, notes=tuple(_note_on_unread(path, names, wanted)))
 
 
 def numbered(frame: pd.DataFrame) -> pd.DataFrame:
@@ -99,17 +100,19 @@ def _read_workbook(path: Path, choose: Chooser) -> Sheet:
     import openpyxl
 
     with closing(openpyxl.load_workbook(path, read_only=True, data_only=True)) as book:
+        sheets = {}
         for sheet in book.worksheets:
             sheet.reset_dimensions()  # some programs record them wrongly
-            rows = [["" if cell is None else str(cell) for cell in row] for row in sheet.values]
-            if any(map(any, rows)):
-                break
-        several = len(book.worksheets) > 1
+            sheets[sheet.title] = list(sheet.values)
+    # A cover sheet or a dictionary of the columns may come first.
+    title = max(sheets, key=lambda title: sum(map(is_number, map(str, chain(*sheets[title])))))
+    rows = [["" if cell is None else str(cell) for cell in row] for row in sheets[title]]
     width = max(map(len, rows), default=0)
     rows = [row + [""] * (width - len(row)) for row in rows]
     layout = find_layout(rows[:SAMPLE_ROWS], str(path))
     read = _gather(path, layout, choose, lambda at: _row_blocks(path, rows, layout, at))
-    which = [f"Of the sheets in {path.name}, only '{sheet.title}' was read."] * several
+    note = f"Of the sheets in {path.name}, only '{title}', which holds the most numbers, is used."
+    which = [note] * (len(sheets) > 1)
     return Sheet(read.frame, read.decimal, (*which, *read.notes))
 
 
@@ -124,12 +127,11 @@ def _read_text(path: Path, choose: Chooser) -> Sheet:
         separator = find_separator(head)
         rows = list(split_lines(head, separator))
         layout = find_layout(rows, str(path), separator)
-        "".join(layout.names).encode()
+        "".join(layout.names).encode()  # raises if the header is not UTF-8
         # Arrow is many times faster, but knows nothing of padding or of line breaks in a header.
         padded = separator == " " or any(f'{separator} "' in line for line in head)
-        if padded or list(split_lines(head[: layout.rows_above], separator)) != list(
-            rows[: layout.rows_above]
-        ):
+        above = (cell for row in rows[: layout.rows_above] for cell in row)
+        if padded or any("\n" in cell for cell in above):
             every_row = split_lines(chain(head, file), separator)
             return _gather(
                 path, layout, choose, lambda at: _row_blocks(path, every_row, layout, at)
@@ -141,7 +143,7 @@ def _read_text(path: Path, choose: Chooser) -> Sheet:
 
 def _ragged(path: Path, row: int, cells: int, layout: Layout) -> InputError:
     return InputError(
-        f"In {path}, row {row} has {cells:,} cells but the header has {len(layout.names):,}. "
+        f"In {path}, row {row} has {cells:,} of the header's {len(layout.names):,} cells. "
         "Remove the row if it is not a participant's, or look for a stray separator or quote."
     )
 
@@ -223,7 +225,13 @@ def _gather(
     frame.index += layout.rows_above + 1
     pa.default_memory_pool().release_unused()
     skipped = f"Row {layout.rows_above} of {path.name} describes the columns, and was skipped."
-    return Sheet(frame, layout.decimal, (skipped,) * layout.has_descriptions)
+    notes = [skipped] * layout.has_descriptions + _note_on_unread(path, names, wanted)
+    return Sheet(frame, layout.decimal, tuple(notes))
+
+
+def _note_on_unread(path: Path, names: list[str], wanted: set[str]) -> list[str]:
+    note = f"Of the {len(names):,} columns of {path.name}, only {len(wanted):,} had to be read."
+    return [note] * (len(wanted) < len(set(names)))
 
 
 def _narrow(text: pa.ChunkedArray, decimal: str) -> pa.ChunkedArray:

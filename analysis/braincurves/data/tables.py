@@ -46,6 +46,13 @@ class Table:
         )
 
 
+def holds_matrix(source: Path | Table) -> bool:
+    if isinstance(source, Table):
+        return source.matrix is not None
+    is_bulk = source.is_dir() or _BULK_FILE.fullmatch(source.name) is not None
+    return is_bulk or source.suffix.lower() == ".npz"
+
+
 def open_tables(
     sources: Sequence[Path | Table], choose: Chooser, visit: str | None = None
 ) -> list[Table]:

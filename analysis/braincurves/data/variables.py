@@ -26,6 +26,7 @@ def read_variable(
     """
     table, name = column.table, column.name
     raw = cohort.column(table, name)
+    only_names_rows = levels
     levels |= names.holds_levels(name) or isinstance(raw.dtype, pd.CategoricalDtype)
     raw = codes.without_declared(column, uncapped(raw, cohort.notes))
     if levels or words:
@@ -35,7 +36,7 @@ def read_variable(
         amounts = cells.as_numbers(raw, table.name, table.decimal)
         numbers = amounts if amounts is not None else cells.parse_numbers(raw, table.decimal)[0]
     known, suspect = codes.find(column, numbers.to_numpy())
-    if suspect and amounts is not None and (not levels or names.is_a(names.SEX, name)):
+    if suspect and amounts is not None and not only_names_rows:
         raise _suspect_code(column, numbers, suspect)
     coded = numbers.isin(known).to_numpy()
     if coded.any():
@@ -113,6 +114,8 @@ def make_target(parts: list[pd.Series], task: Task | None) -> tuple[np.ndarray, 
             f"The target '{name}' is text that differs for most participants, so it is neither "
             "classes nor amounts. If it should be numbers, remove any units from its cells."
         )
+    elif cells.is_numeric(values) and names.holds_ages(name) and values.nunique() > 2:
+        task = task or "regression"
     return encode_target(values.to_numpy(), name, task)
 
 
