@@ -1,0 +1,99 @@
+"""A chart as a figure in a web page that needs no network. The report and the book share it."""
+
+from base64 import b64encode
+from contextlib import suppress
+from importlib.metadata import version
+from importlib.resources import files
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import altair as alt
+import pandas as pd
+import pooch
+import vl_convert
+from jinja2 import Template
+from markupsafe import Markup
+
+from braincurves.charts.style import THEME, WIDTH
+from braincurves.files import write_table, write_text
+
+_VEGA_LITE = ".".join(alt.SCHEMA_VERSION.split(".")[:2])
+_FIGURE = Template(
+    """<figure class="bc-figure" data-name="{{ name }}">
+<script type="application/json">{{ spec | tojson }}</script>
+<div class="bc-chart" role="img" aria-label="{{ alt }}">
+{%- if png %}<img src="data:image/png;base64,{{ png }}" alt="{{ alt }}" width="{{ width }}">
+{%- else %}<noscript>{{ alt }} The chart needs JavaScript.</noscript>{% endif -%}
+</div>
+<figcaption>{{ caption }} <span class="bc-downloads">
+<a download="{{ name }}.csv" href="data:text/csv;base64,{{ csv }}">Data</a></span></figcaption>
+</figure>""",
+    autoescape=True,
+)
+
+
+def specification(chart: alt.TopLevelMixin) -> dict[str, Any]:
+    """Vega-Lite with its data inside, in the house style wherever the chart sets none."""
+    # Validation takes longer than all the rest. The tests do it for the package's charts.
+    with alt.data_transformers.enable("default", max_rows=None):
+        spec = chart.to_dict(validate=False)
+    own = spec.get("config", {})
+    spec["config"] = THEME | {
+        name: THEME.get(name, {}) | value if isinstance(value, dict) else value
+        for name, value in own.items()
+    }
+    if spec.get("width", "container") == "container" and {"mark", "layer"} & spec.keys():
+        spec["width"] = WIDTH
+    return spec
+
+
+def picture(spec: dict[str, Any]) -> str:
+    """A PNG file, in base 64."""
+    png = vl_convert.vegalite_to_png(spec, vl_version=_VEGA_LITE, scale=1.5)
+    return b64encode(png).decode()
+
+
+def figure_html(spec: dict[str, Any], caption: str, alt: str, name: str, png: str = "") -> Markup:
+    """`script` makes it live. The picture, if there is one, shows wherever that does not run."""
+    csv = b64encode(_data_as_csv(spec)).decode()
+    return Markup(
+        _FIGURE.render(
+            spec=spec, caption=caption, alt=alt, name=name, png=png, csv=csv, width=WIDTH
+        )
+    )
+
+
+def _data_as_csv(spec: dict[str, Any]) -> bytes:
+    rows = [row for dataset in spec.get("datasets", {}).values() for row in dataset if row]
+    with TemporaryDirectory() as folder:
+        path = Path(folder) / "data.csv"
+        write_table(path, pd.DataFrame(rows).convert_dtypes())
+        return path.read_bytes()
+
+
+def script() -> str:
+    """Vega, and the code that draws every figure of a page with it."""
+    # In a function, or the bundle's top-level names collide with those of a page's other scripts.
+    return f"(() => {{\n{_vega_bundle()}\n}})();\n{_asset('figure.js')}"
+
+
+def _vega_bundle() -> str:
+    """Bundling takes over a second, so the result is kept in the user's cache if it can be."""
+    name = f"vega-lite-{_VEGA_LITE}-{version('vl-convert-python')}.js"
+    path = pooch.os_cache("braincurves") / name
+    with suppress(OSError):
+        return path.read_text(encoding="utf-8")
+    bundle = vl_convert.javascript_bundle(vl_version=_VEGA_LITE)
+    with suppress(OSError):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        write_text(path, bundle)
+    return bundle
+
+
+def stylesheet() -> str:
+    return _asset("figure.css")
+
+
+def _asset(name: str) -> str:
+    return files("braincurves.charts").joinpath(name).read_text(encoding="utf-8")

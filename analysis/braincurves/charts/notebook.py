@@ -1,0 +1,49 @@
+"""Showing charts in a notebook, and so in the book, with no network."""
+
+import os
+import re
+from html import escape
+from typing import TYPE_CHECKING
+
+from altair import TopLevelMixin
+
+from braincurves.charts import embed
+from braincurves.charts.learning import curves
+
+if TYPE_CHECKING:
+    from braincurves.results import Results
+
+# JupyterLab and VS Code draw this type live, with their own copy of Vega.
+_VEGA_LITE_TYPE = "application/vnd.vegalite.v5+json"
+
+
+def figure(chart: TopLevelMixin, caption: str, *, alt: str | None = None) -> None:
+    """Show a chart with a caption. `alt` describes it to readers who cannot see it.
+
+    Both are plain text. In the book, the figure is live and offers its data, SVG and PNG.
+    """
+    from IPython.display import HTML, display
+
+    spec, alt = embed.specification(chart), alt or caption
+    png = embed.picture(spec)
+    if "BRAINCURVES_BOOK" in os.environ:
+        name = "-".join(re.findall(r"\w+", caption.lower())[:6]) or "figure"
+        html = embed.figure_html(spec, caption, alt, name, png)
+        display({"text/html": str(html), "text/plain": caption}, raw=True)
+        return
+    bundle = {_VEGA_LITE_TYPE: spec, "image/png": png, "text/plain": alt}
+    display(bundle, raw=True, metadata={"image/png": {"width": embed.WIDTH, "alt": alt}})
+    display(HTML(f"<p><small>{escape(caption)}</small></p>"))
+
+
+def show(results: "Results") -> None:
+    """Show the answer in words, and then the learning curves."""
+    from IPython.display import display
+
+    answer = results.answer()
+    paragraphs = (escape(" ".join(part)) for part in (answer.details, answer.outlook))
+    html = f"<p><strong>{escape(answer.headline)}</strong></p>"
+    html += "".join(f"<p>{paragraph}</p>" for paragraph in paragraphs)
+    display({"text/html": html, "text/plain": str(answer)}, raw=True)
+    caption = "Learning curves: each model's mean test score at each training size."
+    figure(curves(results), caption, alt=f"{caption} {answer.details[0]}")

@@ -1,0 +1,169 @@
+"""What all charts share: colours, markers, axes and titles."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from textwrap import wrap
+from typing import TYPE_CHECKING, Any
+
+import altair as alt
+
+if TYPE_CHECKING:
+    from braincurves.results import Results
+
+# The paper's hues, moved to where red-green colour blindness keeps them apart. All are of middle
+# lightness, so that they show on white and on black.
+SHADES = {
+    "linear": ("#dc4a1e", "#f08c5a", "#b02a2a"),
+    "kernel": ("#009e7f", "#4cc4ab", "#0b7565"),
+    "trees": ("#d9a800", "#a88410", "#e6c84f"),
+    "deep": ("#2f6fe4", "#74a9f7", "#5551cf"),
+    "baseline": ("#8b9098", "#b0b4ba", "#6a6f77"),
+}
+_HEXAGON = "M1 0L.5 .87L-.5 .87L-1 0L-.5 -.87L.5 -.87Z"
+_STAR = "M0 -1.3L.35 -.4L1.25 -.4L.5 .2L.8 1.1L0 .55L-.8 1.1L-.5 .2L-1.25 -.4L-.35 -.4Z"
+_SALTIRE = "M0 -.4L.7 -1.1L1.1 -.7L.4 0L1.1 .7L.7 1.1L0 .4L-.7 1.1L-1.1 .7L-.4 0L-1.1 -.7L-.7 -1.1Z"
+_HOURGLASS = "M-1 -1H1L-1 1H1Z"
+_BOW = "M-1 -1V1L1 -1V1Z"
+_DASH = "M-1 -.3H1V.3H-1Z"
+# No two families share a marker, so a chart can be read without its colours.
+MARKERS = {
+    "linear": ("circle", "square", _HEXAGON, "M-.5 -1.1H.5V1.1H-.5Z"),
+    "kernel": ("triangle-up", "triangle-down", "triangle-right", "triangle-left"),
+    "trees": ("diamond", "M0 -1.4L.6 0L0 1.4L-.6 0Z", _BOW, "M-1.4 0L0 .6L1.4 0L0 -.6Z"),
+    "deep": ("cross", _STAR, _SALTIRE, _HOURGLASS),
+    "baseline": (_DASH,),
+}
+GREY = SHADES["baseline"][0]
+WIDTH = 700
+"""Pixels, in a saved picture. On a page, a chart takes the width that it is given."""
+_INK, _SOFT_INK, _GRID = "#1f2328", "#57606a", "#e6e8eb"
+_LEADING_MODELS = {"logistic", "ridge", "svm-rbf", "krr-rbf", "boosting", "cnn"}
+THEME: dict[str, Any] = {
+    "font": "Helvetica, Arial, 'Liberation Sans', sans-serif",
+    "view": {"stroke": None},
+    "title": {
+        "anchor": "start",
+        "frame": "bounds",
+        "fontSize": 15,
+        "offset": 12,
+        "color": _INK,
+        "subtitleColor": _SOFT_INK,
+        "subtitleFontSize": 11.5,
+        "subtitleLineHeight": 15,
+        "subtitlePadding": 6,
+    },
+    "axis": {
+        "labelFontSize": 11.5,
+        "titleFontSize": 12,
+        "titleFontWeight": "normal",
+        "titlePadding": 8,
+        "labelColor": _SOFT_INK,
+        "titleColor": _INK,
+        "gridColor": _GRID,
+        "domainColor": GREY,
+        "tickColor": GREY,
+    },
+    "legend": {
+        "orient": "bottom",
+        "direction": "horizontal",
+        "columns": 6,
+        "labelFontSize": 12,
+        "labelLimit": 140,
+        "labelColor": _INK,
+        "titleColor": _INK,
+        "symbolOpacity": 1,
+        "offset": 12,
+        "rowPadding": 5,
+    },
+    "text": {"color": _INK, "fontSize": 11.5},
+    "rule": {"color": _SOFT_INK},
+}
+
+
+class Series:
+    """Colours and markers for the values of one column, with a legend that filters them."""
+
+    def __init__(self, column: str, families: Mapping[str, str]) -> None:
+        self._field = f"{column}:N"
+        self.names: list[str] = []
+        colours, markers = [], []
+        for family, shades in SHADES.items():
+            members = [name for name in families if families[name] == family]
+            # A family's usual model has its main shade in every chart.
+            for rank, name in enumerate(sorted(members, key=lambda m: m not in _LEADING_MODELS)):
+                self.names.append(name)
+                colours.append(shades[rank % len(shades)])
+                markers.append(MARKERS[family][rank % len(MARKERS[family])])
+        self._colours = alt.Scale(domain=self.names, range=colours)
+        self._markers = alt.Scale(domain=self.names, range=markers)
+        self.picked = alt.selection_point(name="picked", fields=[column], bind="legend")
+
+    def points(self) -> dict[str, Any]:
+        return {
+            "color": alt.Color(self._field, scale=self._colours, title=None),
+            "shape": alt.Shape(self._field, scale=self._markers, title=None),
+            "opacity": self._opacity(1),
+        }
+
+    def lines(self) -> dict[str, Any]:
+        stroke = alt.Stroke(self._field, scale=self._colours, legend=None)
+        return {"stroke": stroke, "opacity": self._opacity(1)}
+
+    def bands(self, opacity: float) -> dict[str, Any]:
+        fill = alt.Fill(self._field, scale=self._colours, legend=None)
+        return {"fill": fill, "opacity": self._opacity(opacity)}
+
+    def _opacity(self, full: float) -> Any:
+        return alt.when(self.picked).then(alt.value(full)).otherwise(alt.value(full / 12))
+
+
+def size_axis(sizes: Iterable[int]) -> alt.X:
+    ticks = sorted({int(size) for size in sizes})
+    return alt.X(
+        "n_train:Q",
+        title="Training size (log scale)",
+        scale=alt.Scale(type="log", domain=[ticks[0] / 1.12, ticks[-1] * 1.12], nice=False),
+        axis=alt.Axis(values=ticks, format=",d", labelOverlap="greedy", labelSeparation=6),
+    )
+
+
+def padded(low: float, high: float) -> list[float]:
+    room = 0.04 * (high - low) or 0.01
+    return [float(low - room), float(high + room)]
+
+
+def tooltips(*fields: tuple[str, str, str]) -> list[alt.Tooltip]:
+    """From (column, title, number format). Text has no format."""
+    return [
+        alt.Tooltip(f"{name}:Q", title=title, format=digits)
+        if digits
+        else alt.Tooltip(f"{name}:N", title=title)
+        for name, title, digits in fields
+    ]
+
+
+def provenance(results: "Results") -> str:
+    run = results.run
+    counts = results.scores.groupby("model").split.nunique()
+    fewest, most = counts.min(), counts.max()
+    splits = f"{fewest} to " * int(fewest < most) + f"{most} split" + "s" * int(most > 1)
+    unit = "rows" if run.n_participants == run.n_rows else f"rows of {run.n_participants:,} people"
+    shuffled = " The target is shuffled." if run.options["permute"] else ""
+    return (
+        f"{run.dataset} ({run.representation}): {run.n_rows:,} {unit}, {run.n_features:,} "
+        f"features; {run.options['profile']} profile, {splits}.{shuffled}"
+    )
+
+
+def finish(
+    layers: Sequence[alt.Chart], title: str, notes: Sequence[str], height: int
+) -> alt.LayerChart:
+    subtitle = [line for note in notes for line in wrap(note, 120)]
+    return alt.layer(
+        *layers,
+        title=alt.TitleParams(wrap(title, 85), subtitle=subtitle),
+        width=WIDTH,
+        height=height,
+        autosize=alt.AutoSizeParams(type="fit-x", contains="padding"),
+        config=THEME,
+        usermeta={"title": title, "notes": list(notes)},  # a page wraps them to its own width
+    )

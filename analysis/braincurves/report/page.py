@@ -1,0 +1,77 @@
+"""Filling the report's template."""
+
+from importlib.resources import files
+from typing import TYPE_CHECKING
+
+from jinja2 import Environment, StrictUndefined
+from markupsafe import Markup
+
+from braincurves import charts
+from braincurves.charts import embed
+from braincurves.report import tables
+from braincurves.report.methods import methods_paragraph
+from braincurves.scoring import METRIC_LABELS
+from braincurves.stats.forecast import refusal
+from braincurves.stats.verdict import families_with_skill
+
+if TYPE_CHECKING:
+    from braincurves.results import Results
+
+
+def render(results: "Results") -> str:
+    run, scores, forecast = results.run, results.scores, results.forecast()
+    environment = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True)
+    environment.filters |= {"count": "{:,}".format, "score": tables.number}
+    template = files("braincurves.report").joinpath("page.html").read_text(encoding="utf-8")
+    models = scores.model[scores.model != "baseline"].unique()
+    return environment.from_string(template).render(
+        run=run,
+        answer=results.answer(),
+        metric=METRIC_LABELS[run.metric],
+        largest=scores.n_train.max(),
+        n_splits=scores.split.nunique(),
+        has_skill=bool(families_with_skill(scores, run)),
+        baseline=scores[scores.model == "baseline"].query("n_train == n_train.max()").test_score,
+        figures=_figures(results),
+        score_table=tables.largest_size(results),
+        verdict_table=tables.verdicts(results),
+        forecast_table=tables.forecasts(results),
+        no_forecast=refusal(scores, run, "baseline") if forecast.empty else None,
+        not_forecast=[model for model in models if model not in set(forecast.model)],
+        tuning_table=tables.tuning(results),
+        clipped_share=tables.clipped_share(results),
+        methods=methods_paragraph(results),
+        stylesheet=Markup(embed.stylesheet()),
+        script=Markup(embed.script()),
+    )
+
+
+def _figures(results: "Results") -> dict[str, Markup]:
+    answer, metric = results.answer(), METRIC_LABELS[results.run.metric]
+    wanted = {
+        "curves": (
+            charts.curves(results),
+            f"Mean test {metric} of each tuned model. Point at a marker for its values, and "
+            "click the legend to pick out a model.",
+            f"Learning curves. {answer.details[0]}",
+        )
+    }
+    if not results.verdict().empty:
+        wanted["gains"] = (
+            charts.gains(results),
+            "In each split, the test score of a family's best model minus that of the best linear "
+            "model, both chosen on the validation set. Above zero, the nonlinear family leads.",
+            f"Gains over the linear models at each training size. {answer.headline}",
+        )
+    if not results.forecast().empty:
+        wanted["forecast"] = (
+            charts.curves(results, forecast=True, title=f"Forecast for {results.run.target}"),
+            "Each curve, continued by an inverse power law to four times the largest size.",
+            f"Learning curves with their forecast. {' '.join(answer.outlook)}",
+        )
+    return {
+        name: embed.figure_html(
+            embed.specification(chart), f"Figure {number}. {caption}", alt, name
+        )
+        for number, (name, (chart, caption, alt)) in enumerate(wanted.items(), start=1)
+    }

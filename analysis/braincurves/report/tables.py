@@ -1,0 +1,108 @@
+"""The report's tables, as text."""
+
+import json
+from collections import Counter
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+from braincurves.charts.learning import mean_scores
+from braincurves.scoring import METRIC_LABELS
+
+if TYPE_CHECKING:
+    from braincurves.results import Results
+
+
+def number(value: float, sign: str = "") -> str:
+    return f"{value:{sign}z.3f}".replace("-", "−")
+
+
+def _interval(row: Any, sign: str = "") -> str:
+    return "" if np.isnan(row.low) else f"{number(row.low, sign)} to {number(row.high, sign)}"
+
+
+def _at_largest_size(table: pd.DataFrame) -> pd.DataFrame:
+    return table[table.n_train == table.n_train.max()]
+
+
+def largest_size(results: "Results") -> pd.DataFrame:
+    means = _at_largest_size(mean_scores(results)).sort_values("score", ascending=False)
+    further = _at_largest_size(results.scores).groupby("model")[["mae", "auc"]].mean()
+    table = pd.DataFrame(
+        {
+            "Model": row.model,
+            f"Test {METRIC_LABELS[results.run.metric]}": number(row.score),
+            "95% interval": _interval(row),
+            **{
+                name.upper(): number(value) if name == "auc" else f"{value:#,.4g}".rstrip(".")
+                for name, value in further.loc[row.model].dropna().items()
+            },
+        }
+        for row in means.itertuples()
+    )
+    return table.loc[:, (table != "").any()]
+
+
+def verdicts(results: "Results") -> pd.DataFrame:
+    return pd.DataFrame(
+        {
+            "Family": row.family,
+            "Size": f"{row.n_train:,}",
+            "Gain": number(row.difference, "+"),
+            "95% interval": _interval(row, "+"),
+            "Verdict": row.verdict,
+        }
+        for row in results.verdict().itertuples()
+    )
+
+
+def forecasts(results: "Results") -> pd.DataFrame:
+    return pd.DataFrame(
+        {
+            "Model": row.model,
+            "Size": f"{row.n_train:,}",
+            "Forecast": number(row.score),
+            "95% interval": _interval(row),
+        }
+        for row in results.forecast().itertuples()
+    )
+
+
+def tuning(results: "Results") -> pd.DataFrame:
+    failed = Counter(cell.model for cell in results.run.failed)
+    rows = []
+    for model in results.run.model_versions:
+        if model == "baseline":
+            continue
+        cells = results.scores[results.scores.model == model]
+        edges = [names for names in cells.at_edge.dropna() if names]
+        axes = sorted({axis for names in edges for axis in names.split()})
+        rows.append(
+            {
+                "Model": model,
+                "Scored": f"{len(cells):,}",
+                "Failed": f"{failed[model]:,}",
+                "Not converged": f"{(~cells.converged.astype(bool)).sum():,}",
+                "At a grid's edge": f"{len(edges):,}" + f" ({', '.join(axes)})" * bool(axes),
+                "Usual choice": _usual_choice(_at_largest_size(cells).params),
+            }
+        )
+    return pd.DataFrame(rows)
+
+
+def _usual_choice(params: pd.Series) -> str:
+    if params.empty:
+        return ""
+    point = json.loads(params.value_counts().idxmax())
+    return ", ".join(
+        f"{axis}\N{NO-BREAK SPACE}{format(value, '.3g' if isinstance(value, float) else '')}"
+        for axis, value in point.items()
+    )
+
+
+def clipped_share(results: "Results") -> float:
+    """Of the training, validation and test values at the largest size."""
+    run, cells = results.run, _at_largest_size(results.scores)
+    n_values = (cells.n_train.max() + 2 * run.holdout) * run.n_features
+    return float(cells.groupby("split").n_clipped.max().mean() / n_values)
