@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-from braincurves.data.catalog import pixels
+from braincurves.data.catalog import cohorts, pixels
 from braincurves.data.catalog.entry import Entry
 from braincurves.data.dataset import Dataset
 from braincurves.errors import unknown_name
@@ -11,7 +11,7 @@ from braincurves.study import Study
 
 __all__ = ["CATALOG", "Entry", "fetch", "is_cached", "load"]
 
-CATALOG: dict[str, Entry] = {**pixels.ENTRIES}
+CATALOG: dict[str, Entry] = pixels.ENTRIES | cohorts.ENTRIES
 
 
 def is_cached(name: str) -> bool:
@@ -21,7 +21,9 @@ def is_cached(name: str) -> bool:
 
 def fetch(name: str) -> Path:
     """Download what is missing, check every file, and return the folder that holds them."""
-    return Path(os.path.commonpath([source.fetch().parent for source in _entry(name).sources]))
+    entry = _entry(name)
+    folders = [source.fetch().parent for source in entry.sources]
+    return entry.derive(None).parent if entry.derive else Path(os.path.commonpath(folders))
 
 
 def load(name: str, study: Study) -> Dataset:

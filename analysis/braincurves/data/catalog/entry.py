@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from braincurves.data.catalog.cache import Source
 from braincurves.data.dataset import Dataset
@@ -13,7 +14,7 @@ class Entry:
     title: str
     description: str
     size: str
-    """Rows × features, before a study's options leave any out."""
+    """Rows × features, with the default options."""
     licence: str
     citation: str
     target: str
@@ -21,3 +22,5 @@ class Entry:
     sources: tuple[Source, ...] = field(repr=False)
     read: Callable[[str, Study], Dataset] = field(repr=False)
     """Takes the set's name, and a study that has a target."""
+    derive: Callable[[int | None], Path] | None = field(default=None, repr=False)
+    """Where features are computed from the sources: takes the workers, and returns their file."""

@@ -12,6 +12,7 @@ from braincurves.data.dataset import Dataset
 from braincurves.errors import InputError, unknown_name
 from braincurves.study import Study, flag
 
+_MNIST = "https://storage.googleapis.com/cvdf-datasets/mnist"
 _IDX_FILES = {
     "x_train": "train-images-idx3-ubyte.gz",
     "y_train": "train-labels-idx1-ubyte.gz",
@@ -35,9 +36,8 @@ def _read_idx(path: Path) -> np.ndarray:
 
 
 def _pack_mnist(downloads: Path, packed: Path) -> None:
-    base = "https://storage.googleapis.com/cvdf-datasets/mnist"
     arrays: dict[str, Any] = {
-        key: _read_idx(cache.download(f"{base}/{name}", downloads / name))
+        key: _read_idx(cache.download(f"{_MNIST}/{name}", downloads / name))
         for key, name in _IDX_FILES.items()
     }
     np.savez_compressed(packed, **arrays)

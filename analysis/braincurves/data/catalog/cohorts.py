@@ -1,0 +1,254 @@
+"""The catalog's tables and brain images. They take the same path as a researcher's own files."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from braincurves.data.catalog import derived, frames, sources
+from braincurves.data.catalog.entry import Entry
+from braincurves.data.dataset import Dataset
+from braincurves.study import Study
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from braincurves.data.tables import Table
+
+Reader = Callable[[str, Study], Dataset]
+
+_ABIDE_CITATION = "Di Martino et al. (2014), Molecular Psychiatry 19, 659-667."
+_FCON_CITATION = "Biswal et al. (2010), PNAS 107, 4734-4739."
+_PCN_CITATION = "Rutherford et al. (2022), Nature Protocols, doi:10.1038/s41596-022-00696-5."
+_AOMIC_CITATION = "Snoek et al. (2021), Scientific Data 8, 85."
+_OPENNEURO_CITATION = (
+    "OpenNeuro, doi:10.18112/openneuro.ds000222.v1.0.1, .ds003416.v2.0.2, .ds003469.v1.0.0, "
+    ".ds003653.v1.0.0 and .ds003826.v1.1.0."
+)
+_IXI_CITATION = "The IXI dataset, https://brain-development.org/ixi-dataset/."
+_NICHART_CITATION = f"{_IXI_CITATION} Segmented by NiChart (CBICA, University of Pennsylvania)."
+_NICHART_LICENCE = "CC BY-SA 3.0, and the SBIA terms of CBICA/NiChart_Project"
+
+_ABIDE_NOTE = (
+    "About half of ABIDE's participants have autism, 85% are male, and age varies by site."
+)
+_ABIDE_QUALITY_NOTE = "ABIDE's segmentations had no quality control, and some failed."
+_FCON_NOTE = (
+    "In fcon1000, age varies by site, one site is a group with ADHD, and the coding of sex "
+    "is inferred from head size."
+)
+_OPENNEURO_NOTE = (
+    "In the OpenNeuro studies, the coding of sex is inferred from head size, and one study "
+    "includes people with depression. Another repeats 28 rows of children with a second age: "
+    "the first is used, and it is not known which belongs to the scan."
+)
+_NICHART_NOTE = (
+    "The IXI scans are from one hospital. Their publisher reduced them to 2 mm and 8 bits and "
+    "segmented them after that, for illustration."
+)
+_VOLUMES_NOTE = (
+    "Without --features, the features are the subcortical and Desikan volumes. "
+    "With it, all of the cohort's FreeSurfer tables can be chosen from."
+)
+
+
+def _read(
+    name: str, study: Study, tables: Sequence["Table | Path"], notes: Sequence[str]
+) -> Dataset:
+    from braincurves.data.cohort import read_cohort
+
+    dataset = read_cohort(tables, study, name=name)
+    return replace(dataset, notes=(*dataset.notes, *notes))
+
+
+def _table(name: str, frame: "pd.DataFrame") -> "Table":
+    from braincurves.data.tables import Table
+
+    return Table(name, frame.reset_index(drop=True))
+
+
+def _structure(both: Callable[[Study], frames.Frames], *notes: str) -> Reader:
+    def read(name: str, study: Study) -> Dataset:
+        people, measures = both(study)
+        tables = [_table(f"{name} participants", people), _table(f"{name} measures", measures)]
+        return replace(_read(name, study, tables, notes), representation="structural measures")
+
+    return read
+
+
+def _extracted(
+    people: Callable[[], "pd.DataFrame"], features: Callable[[int | None], Path], *notes: str
+) -> Reader:
+    def read(name: str, study: Study) -> Dataset:
+        tables: list[Table | Path] = [
+            _table(f"{name} participants", people()),
+            features(study.jobs),
+        ]
+        return _read(name, study, tables, notes)
+
+    return read
+
+
+def _read_superconductivity(name: str, study: Study) -> Dataset:
+    note = (
+        "These are materials, not people: a third party's random fifth (4,252 of 21,263 rows) "
+        "of the UCI table, so the training sizes stop short of the published 8,000."
+    )
+    dataset = _read(name, study, [_table(name, frames.read(sources.SUPERCONDUCTIVITY))], [note])
+    notes = tuple(note.replace("participant", "material") for note in dataset.notes)
+    return replace(dataset, defaults={"clip": 0}, notes=notes)
+
+
+def _ixi_images(plane: str | None, size: str) -> Entry:
+    what = f"central {plane} slice" if plane else "grey-matter voxels"
+    features = partial(derived.ixi_features, plane)
+    return Entry(
+        title=f"IXI {plane} slices" if plane else "IXI voxels",
+        description=f"The {what} of T1 scans, registered and smoothed. Targets: age, sex.",
+        size=size,
+        licence=_NICHART_LICENCE,
+        citation=_NICHART_CITATION,
+        target="age",
+        sources=(sources.IXI_SCANNED, sources.IXI_SCANS),
+        read=_extracted(
+            frames.ixi_scanned,
+            features,
+            _NICHART_NOTE,
+            "Each brain was registered to the MNI template with an affine transform, which "
+            "removes brain size, then divided by its median and smoothed by 8 mm."
+            + (" Pixels more than about 8 mm outside the template's brain are 0." if plane else ""),
+        ),
+        derive=features,
+    )
+
+
+ENTRIES = {
+    "lifespan": Entry(
+        title="Four open cohorts, pooled",
+        description="Thickness and volumes from abide, fcon1000, openneuro and aomic, ages 5 to "
+        "85. Targets: age, sex.",
+        size="2,755 × 197",
+        licence="Non-commercial: each cohort keeps its own, and they are merged only in memory",
+        citation=" ".join(
+            [_ABIDE_CITATION, _FCON_CITATION, _PCN_CITATION, _OPENNEURO_CITATION, _AOMIC_CITATION]
+        ),
+        target="age",
+        sources=(
+            *(sources.ABIDE_PEOPLE, *sources.ABIDE_TABLES),
+            *(sources.AOMIC_PEOPLE, *sources.AOMIC_TABLES),
+            *(sources.FCON1000, sources.OPENNEURO),
+        ),
+        read=_structure(
+            lambda study: frames.lifespan(),
+            "This pools ABIDE I, fcon1000, five OpenNeuro studies and AOMIC PIOP2: everyone with "
+            "age and sex, less repeated rows, and the measures that all four have. Scanners and "
+            "FreeSurfer versions differ, and whether someone is in two cohorts cannot be checked.",
+            *(_ABIDE_NOTE, _ABIDE_QUALITY_NOTE, _FCON_NOTE, _OPENNEURO_NOTE),
+        ),
+    ),
+    "abide": Entry(
+        title="ABIDE I",
+        description="FreeSurfer volumes in autism and controls, ages 6 to 64. "
+        "Targets: age, sex, diagnosis, FIQ, VIQ, PIQ.",
+        size="1,035 × 119",
+        licence="CC BY-NC-SA 3.0",
+        citation=_ABIDE_CITATION,
+        target="age",
+        sources=(sources.ABIDE_PEOPLE, *sources.ABIDE_TABLES),
+        read=_structure(
+            lambda study: frames.abide(everything=bool(study.features)),
+            *(_VOLUMES_NOTE, _ABIDE_NOTE, _ABIDE_QUALITY_NOTE),
+        ),
+    ),
+    "fcon1000": Entry(
+        title="1000 Functional Connectomes Project",
+        description="Thickness and volumes from 23 sites, ages 7 to 85. Targets: age, sex.",
+        size="1,078 × 210",
+        licence="CC BY-NC",
+        citation=f"{_FCON_CITATION} {_PCN_CITATION}",
+        target="age",
+        sources=(sources.FCON1000,),
+        read=_structure(lambda study: frames.fcon1000(), _FCON_NOTE),
+    ),
+    "openneuro": Entry(
+        title="Five OpenNeuro studies",
+        description="Thickness and volumes, ages 5 to 73. Targets: age, sex.",
+        size="419 × 208",
+        licence="CC0",
+        citation=f"{_PCN_CITATION} {_OPENNEURO_CITATION}",
+        target="age",
+        sources=(sources.OPENNEURO,),
+        read=_structure(lambda study: frames.openneuro(), _OPENNEURO_NOTE),
+    ),
+    "aomic": Entry(
+        title="Amsterdam Open MRI Collection, PIOP2",
+        description="FreeSurfer volumes of students from one scanner. "
+        "Targets: age, sex, raven_score.",
+        size="224 × 128",
+        licence="CC0",
+        citation=_AOMIC_CITATION,
+        target="age",
+        sources=(sources.AOMIC_PEOPLE, *sources.AOMIC_TABLES),
+        read=_structure(
+            lambda study: frames.aomic(everything=bool(study.features)),
+            _VOLUMES_NOTE,
+            "PIOP2's participants are students of 18 to 26, so there is little age to predict.",
+        ),
+    ),
+    "ixi": Entry(
+        title="IXI thickness",
+        description="Desikan thickness of healthy adults, ages 20 to 86. Targets: age, sex.",
+        size="556 × 72",
+        licence="CC BY-SA 3.0",
+        citation=_IXI_CITATION,
+        target="age",
+        sources=(sources.IXI_PEOPLE, sources.IXI_THICKNESS),
+        read=_structure(lambda study: frames.ixi()),
+    ),
+    "ixi-volumes": Entry(
+        title="IXI volumes",
+        description="Single and composite MUSE region volumes, ages 20 to 82. Targets: age, sex.",
+        size="181 × 260",
+        licence=_NICHART_LICENCE,
+        citation=_NICHART_CITATION,
+        target="age",
+        sources=(sources.IXI_SCANNED, sources.IXI_VOLUMES, sources.MUSE_NAMES),
+        read=_structure(lambda study: frames.ixi_volumes(), _NICHART_NOTE),
+    ),
+    "ixi-voxels": _ixi_images(None, "181 × 64,292"),
+    "ixi-axial": _ixi_images("axial", "181 × 9,919"),
+    "ixi-coronal": _ixi_images("coronal", "181 × 8,281"),
+    "ixi-sagittal": _ixi_images("sagittal", "181 × 9,919"),
+    "abide-connectomes": Entry(
+        title="ABIDE I connectomes",
+        description="Resting-state partial correlations between 100 parcels. "
+        "Targets: age, sex, diagnosis, FIQ, VIQ, PIQ.",
+        size="879 × 4,950",
+        licence="CC BY-NC-SA 3.0",
+        citation=f"{_ABIDE_CITATION} Craddock et al. (2013), The Neuro Bureau Preprocessing "
+        "Initiative, Neuroinformatics 2013.",
+        target="age",
+        sources=(sources.ABIDE_PEOPLE, sources.ABIDE_SERIES),
+        read=_extracted(
+            frames.abide_people,
+            derived.abide_connectomes,
+            _ABIDE_NOTE,
+            "The features are Fisher's z of Ledoit-Wolf partial correlations between 100 of the "
+            "392 CC400 parcels, from a third party's copy of ABIDE Preprocessed (C-PAC, filtered, "
+            "global signal regressed). People with no connectome moved by 0.2 mm or more on "
+            "average, or have a parcel with no signal.",
+        ),
+        derive=derived.abide_connectomes,
+    ),
+    "superconductivity": Entry(
+        title="Superconductivity",
+        description="A fifth of the UCI table of materials. Target: critical_temp.",
+        size="4,252 × 81",
+        licence="CC BY 4.0",
+        citation="Hamidieh (2018), Computational Materials Science 154, 346-354.",
+        target="critical_temp",
+        sources=(sources.SUPERCONDUCTIVITY,),
+        read=_read_superconductivity,
+    ),
+}
