@@ -12,10 +12,9 @@ from scipy import ndimage
 
 from benchmarks.race import Outcome, Race, timed
 from braincurves.imaging import template
-from braincurves.imaging.grids import MNI_2MM, Grid
+from braincurves.imaging.grids import MNI_1MM, MNI_2MM
 from braincurves.imaging.scans import Scans
 
-MNI_1MM = Grid((182, 218, 182), (-91, -126, -72), 1)
 SCANS = 3
 
 

@@ -1,7 +1,7 @@
 """Partial correlations between parcels."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -18,7 +18,7 @@ _MOST_PARCELS = 2000
 
 @dataclass(frozen=True)
 class Connectomes:
-    representation = "connectome"
+    representation = "connectomes"
 
     def measure(self, path: Path, work: Path) -> Row:
         table, names = _read(path)
@@ -39,7 +39,9 @@ class Connectomes:
                 f"has no signal in {flat} of its {n_parcels} parcels, whose correlations are "
                 "undefined. To keep it, remove those parcels from every file."
             )
-        return _row(partial_correlations(table), names, "time series")
+        row = _row(partial_correlations(table), names, "time series")
+        # One person's partial correlations look like noise. Artefacts show in the full ones.
+        return replace(row, picture=drawing.heat_map(np.corrcoef(table.T)))
 
 
 def partial_correlations(series: np.ndarray) -> np.ndarray:

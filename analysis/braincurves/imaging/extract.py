@@ -142,7 +142,8 @@ def _kind(name: str, *, register: bool, assume_aligned: bool, plane: str | None)
 def _expand(files: Iterable[str | os.PathLike[str]]) -> list[Path]:
     """Patterns are expanded here too, since a shell cannot pass a whole biobank's paths."""
     paths: dict[Path, Path] = {}
-    for name in map(os.fspath, [files] if isinstance(files, str | os.PathLike) else files):
+    for given in [files] if isinstance(files, str | os.PathLike) else files:
+        name = str(given)
         matches = [name] if os.path.lexists(name) else glob.glob(name, recursive=True)  # noqa: PTH207
         if not matches:
             raise InputError(f"{name} matches no file. Check the path.")

@@ -27,8 +27,9 @@ class Grid:
         return from_matvec(np.eye(3) * self.spacing, self.origin)
 
 
+MNI_1MM = Grid((182, 218, 182), (-91, -126, -72), 1)
 MNI_2MM = Grid((91, 109, 91), (-90, -126, -72), 2)
-MNI_3MM = Grid((66, 78, 63), (-98, -134, -72), 3)
+MNI_3MM = Grid((67, 79, 64), (-98, -134, -72), 3)
 
 
 def resample(

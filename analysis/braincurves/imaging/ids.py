@@ -24,12 +24,15 @@ def participant_ids(paths: Sequence[Path]) -> list[str]:
     """An id for each file, by a cohort's convention or else by what tells the paths apart."""
     names = [(*path.absolute().parts[:-1], _EXTENSION.sub("", path.name)) for path in paths]
     ids = _by_convention(names) or _by_difference(names)
+    if len(set(ids)) < len(ids):
+        # The table reader takes sub-01_ses-2 as a visit of sub-01.
+        ids = [id_ + _session(name) for id_, name in zip(ids, names, strict=True)]
     repeated, count = Counter(ids).most_common(1)[0]
     if count > 1:
         twins = [path for path, id_ in zip(paths, ids, strict=True) if id_ == repeated]
         raise InputError(
             f"{listing(twins, 3)} belong to one participant. Give one file for each, "
-            "such as those of one session."
+            "or for each BIDS session."
         )
     return ids
 
@@ -42,6 +45,11 @@ def _by_convention(names: list[tuple[str, ...]]) -> list[str]:
     if 2 * sum(map(bool, found)) <= len(names):
         return []
     return [id_ or name[-1] for id_, name in zip(found, names, strict=True)]
+
+
+def _session(parts: tuple[str, ...]) -> str:
+    sessions = re.findall(r"[/_](ses-[A-Za-z0-9]+)", "/".join(parts))
+    return f"_{sessions[-1]}" if sessions else ""
 
 
 def _conventional(parts: tuple[str, ...]) -> str:

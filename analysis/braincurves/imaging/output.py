@@ -58,7 +58,7 @@ def write_checks(path: Path, outcomes: Sequence[Outcome]) -> None:
 
 
 def write_sheet(path: Path, outcomes: Sequence[Outcome], representation: str) -> None:
-    """Half of the tiles go to the worst files, and half to an even sample of the others."""
+    """Up to half of the tiles go to the worst files, and the rest to an even sample."""
     drawn = sorted(
         ((outcome, outcome.row) for outcome in outcomes if outcome.row),
         key=lambda pair: (not pair[0].check.fault, pair[0].check.dice or 0),
@@ -67,10 +67,10 @@ def write_sheet(path: Path, outcomes: Sequence[Outcome], representation: str) ->
         path.unlink(missing_ok=True)
         return
     if len(drawn) > MOST_TILES:
-        half = MOST_TILES // 2
-        drawn = drawn[:half] + [
-            drawn[i] for i in np.linspace(half, len(drawn) - 1, half, dtype=int)
-        ]
+        judged = sum(bool(outcome.check.fault or outcome.check.dice) for outcome, _ in drawn)
+        worst = min(judged, MOST_TILES // 2)
+        sample = np.linspace(worst, len(drawn) - 1, MOST_TILES - worst, dtype=int)
+        drawn = [drawn[number] for number in (*range(worst), *sample)]
     title = f"{representation.capitalize()}: {len(drawn)} of {len(outcomes):,} files."
     if any(outcome.check.dice is not None for outcome, _ in drawn):
         title += (

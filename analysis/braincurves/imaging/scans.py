@@ -50,7 +50,9 @@ class Scans:
         if fault:
             return Row(check, picture)
         if self.plane:
-            return Row(check, picture, drawing.central(smooth(values, MNI_2MM), self.plane))
+            # Further out lie only the Gaussian's tails, which scaling would blow up into outliers.
+            smoothed = smooth(values, MNI_2MM) * template.smoothed_brain_mask()
+            return Row(check, picture, drawing.central(smoothed, self.plane))
         return Row(check, picture, smooth(values, MNI_3MM)[template.grey_matter_mask()])
 
     def _fault(self, values: np.ndarray, tissue: np.ndarray, dice: float) -> str:

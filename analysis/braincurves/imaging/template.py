@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 from scipy import ndimage
 
-from braincurves.imaging.grids import MNI_2MM, MNI_3MM, Grid, resample
+from braincurves.imaging.grids import MNI_2MM, MNI_3MM, Grid, resample, smooth
 from braincurves.imaging.volumes import read_volume
 
 _MASK_LEVEL = 0.2  # as in nilearn's own masks
@@ -26,6 +26,12 @@ def intensities(tissue: str = "t1", grid: Grid = MNI_2MM) -> np.ndarray:
 def brain_mask() -> np.ndarray:
     """On the 2 mm grid."""
     return intensities() > _MASK_LEVEL
+
+
+@cache
+def smoothed_brain_mask() -> np.ndarray:
+    """Where smoothing leaves 1% of the brain or more, which is to about 8 mm beyond it."""
+    return smooth(brain_mask().astype(np.float32), MNI_2MM) > 0.01
 
 
 @cache
