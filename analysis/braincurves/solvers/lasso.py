@@ -15,7 +15,7 @@ from braincurves.solvers.ridge import centred
 
 TOLERANCE = 1e-5
 """On the duality gap, relative to the target's variance. scikit-learn's is 1e-4."""
-EPOCHS = 500
+EPOCHS = 1000
 EPOCHS_TO_FINISH = 20_000
 EPOCHS_PER_ROUND = 100
 EPOCHS_PER_EXTRAPOLATION = 10
@@ -32,7 +32,8 @@ class Lasso:
         """Coefficients (alphas, p), and whether each converged."""
         coefs, converged = [np.zeros(self.rows.shape[1])], []
         for alpha in alphas:
-            coef, solved = self.fit(coefs[-1], alpha, EPOCHS)
+            # Past a point that stopped short, a warm start alone beats 1,000 cold epochs.
+            coef, solved = self.fit(coefs[-1], alpha, EPOCHS if all(converged) else EPOCHS // 5)
             coefs.append(coef)
             converged.append(solved)
         return np.array(coefs[1:]), np.array(converged)
@@ -120,9 +121,8 @@ def _epochs(covariance: np.ndarray, start: np.ndarray, alpha: float) -> np.ndarr
     """Coefficients and correlations (2, features) at the start and after each epoch."""
     states = np.empty((EPOCHS_PER_EXTRAPOLATION + 1, *start.shape))
     states[0] = start
+    coef, correlations = start[0].copy(), start[1].astype(np.float32)
     for epoch in range(1, len(states)):
-        states[epoch] = states[epoch - 1]
-        coef, correlations = states[epoch, 0], states[epoch, 1]
         for j in range(len(coef)):
             variance = covariance[j, j]
             alone = coef[j] * variance + correlations[j]
@@ -130,5 +130,6 @@ def _epochs(covariance: np.ndarray, start: np.ndarray, alpha: float) -> np.ndarr
             change, coef[j] = new - coef[j], new
             if change != 0:
                 for other in range(len(coef)):
-                    correlations[other] -= change * covariance[j, other]
+                    correlations[other] -= np.float32(change) * covariance[j, other]
+        states[epoch, 0], states[epoch, 1] = coef, correlations
     return states

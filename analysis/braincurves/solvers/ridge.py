@@ -68,12 +68,9 @@ def _shifted_solve(matrix: np.ndarray, right: np.ndarray, alphas: Sequence[float
         return np.vstack([columns[:1], rest], dtype=np.float32)
 
     diagonal, beside = diagonal.astype(float), beside.astype(float)
-    least, greatest = (
-        eigvalsh_tridiagonal(diagonal, beside, select="i", select_range=(index, index))[0]
-        for index in (0, size - 1)
-    )
+    least = eigvalsh_tridiagonal(diagonal, beside, select="i", select_range=(0, 0))[0]
     # Where the matrix is singular, an alpha below its rounding error would only magnify that.
-    shifts = np.maximum(alphas, 2 * np.finfo(np.float32).eps * greatest - least)
+    shifts = np.maximum(alphas, np.finfo(np.float32).eps * diagonal.mean() - 2 * least)
     reflected = reflect(right[:, None], "T")
     solutions = [lapack.dptsv(diagonal + shift, beside, reflected)[2] for shift in shifts]
     return reflect(np.hstack(solutions), "N").T
