@@ -1,7 +1,9 @@
 """A hash of a user's function that changes when its behaviour can, and not when it only moves."""
 
+import dis
 import hashlib
 import inspect
+import sys
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
@@ -11,7 +13,9 @@ from typing import Any
 
 def fingerprint(function: Any) -> str:
     """Covers its code and defaults, and the values and the user's own code that it refers to."""
-    return hashlib.sha256("\0".join(_parts(function, set())).encode()).hexdigest()[:16]
+    # The function itself is read even where it is part of an installed package.
+    contents = _contents(function) if isinstance(function, FunctionType) else function
+    return hashlib.sha256("\0".join(_parts(contents, set())).encode()).hexdigest()[:16]
 
 
 def _parts(value: Any, seen: set[int]) -> Iterator[str]:
@@ -27,6 +31,10 @@ def _parts(value: Any, seen: set[int]) -> Iterator[str]:
         yield from _parts([value.func, value.args, value.keywords], seen)
     elif inspect.ismethod(value):
         yield from _parts([value.__func__, value.__self__], seen)
+    elif hasattr(value, "__wrapped__"):
+        yield from _parts(value.__wrapped__, seen)
+    elif isinstance(value, set | frozenset):
+        yield from sorted(map(repr, value))
     elif isinstance(value, dict):
         yield from _parts(list(value.items()), seen)
     elif isinstance(value, list | tuple):
@@ -67,8 +75,6 @@ def _contents(value: ModuleType | FunctionType | type) -> Any:
 
 def _names(code: CodeType) -> Iterator[str]:
     """The global names that the code reads, in its inner functions too."""
-    import dis
-
     yield from (step.argval for step in dis.get_instructions(code) if step.opname == "LOAD_GLOBAL")
     for constant in code.co_consts:
         if isinstance(constant, CodeType):
@@ -77,8 +83,6 @@ def _names(code: CodeType) -> Iterator[str]:
 
 def _is_installed(value: Any) -> bool:
     """Whether it belongs to Python or a library, and so is known by its name alone."""
-    import sys
-
     name = value.__name__ if isinstance(value, ModuleType) else value.__module__ or "__main__"
     if name == "__main__":
         return False
