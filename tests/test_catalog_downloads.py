@@ -150,7 +150,7 @@ def published(web, monkeypatch, name, frame):
 
 def test_ixi_is_packed_without_the_skull(web, monkeypatch):
     rng = np.random.default_rng(0)
-    ids, affine = ["IXI001-HH-0001", "IXI002-HH-0002"], np.diag([2.0, 2, 2, 1])
+    ids, affine = ["IXI998-HH-9998", "IXI999-HH-9999"], np.diag([2.0, 2, 2, 1])
     heads, labels = rng.integers(0, [[[[[256]]]], [[[[3]]]]], (2, 2, 4, 4, 3)).astype(np.uint8)
     published(web, monkeypatch, "IXI_VOLUMES", pd.DataFrame({"MRID": ids[::-1]}))
     for id_, head, label in zip(ids, heads, labels, strict=True):

@@ -138,7 +138,7 @@ def test_bad_options(change, message, tmp_path, monkeypatch):
         ("{}_20252_2_0/T1/T1_brain_to_MNI.nii.gz", ["1000011", "1000022"]),
         ("{}_25753_2_0.txt", ["1000011"]),
         ("{}/T1/T1_brain_to_MNI.nii.gz", ["1000011", "1000022"]),
-        ("{}-T1.nii.gz", ["IXI002-Guys-0828", "IXI012-HH-1211"]),
+        ("{}-T1.nii.gz", ["IXI000-Guys-0000", "IXI999-HH-9999"]),
         ("{}/baseline/structural/t1_brain.nii.gz", ["NDAR_INVAAAA0001", "NDAR_INVAAAA0002"]),
         ("{}_rois_cc400.1D", ["Site_a_0000010", "Site_a_0000020"]),
         ("sub-study/{}/mri/brain.mgz", ["ann", "bob"]),
