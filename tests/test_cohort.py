@@ -358,3 +358,22 @@ def test_a_few_whole_numbers_need_a_task_unless_they_are_ages(read, people, brai
     with pytest.raises(InputError, match="--task"):
         read(people, brains, target="grade")
     assert read(people, brains, target="grade", task="classification").classes[0] == "8"
+
+
+@pytest.mark.parametrize("told_by", ["a scan id", "the group", "an unknown name"])
+def test_rows_of_one_person_in_a_lone_table_share_a_key(read, people, brains, told_by):
+    table = together(people, brains).assign(participant_id=[f"p{at % 25}" for at in range(N)])
+    assert len(read(table).y) == 20
+    if told_by == "a scan id":
+        dataset = read(table.assign(scan_id=people["participant_id"]))
+    elif told_by == "the group":
+        dataset = read(table, group="participant_id")
+    else:
+        dataset = read(table.rename(columns={"participant_id": "Proband"}))
+    assert (len(dataset.y), len(set(dataset.keys))) == (N, 25)
+
+
+def test_a_column_named_x_is_a_feature_unless_it_counts_rows(read, people, brains):
+    table = pd.DataFrame({"age": people["age"], "X": range(1, N + 1), "tall": people["MMSE"] > 20})
+    assert read(table).feature_names == ("tall",)
+    assert read(table.assign(X=brains["Left-Caudate"])).feature_names == ("tall", "X")

@@ -70,10 +70,10 @@ def read_features(
     if named:
         blocks.insert(0, Block(_stack(list(named.values())), tuple(named)))
     if not blocks:
-        reasons = " ".join(note for note in cohort.notes if note.startswith("Not features"))
+        reasons = "".join(f"{note} " for note in cohort.notes if note.startswith("Not features"))
         raise InputError(
             f"No column of {listing(table.name for table in cohort.tables)} is a feature. "
-            f"{reasons} Add a table of measures, or name the columns with --features."
+            f"{reasons}Add a table of measures, or name the columns with --features."
         )
     return side_by_side(blocks)
 
@@ -97,8 +97,8 @@ def _by_name(
             return f"beside the target in {column.table.name}"
         if column.table.matrix is not None:
             return f"beside the matrix in {column.table.name}"
-        if names.is_a(names.UNNAMED, column.name):
-            return "unnamed"
+        if names.is_a(names.UNNAMED, column.name) or ids.is_row_counter(column.table, column.name):
+            return "an index"
         if names.is_background(column.name):
             return "demographics, bookkeeping or quality"
         if biobank.is_of_another_visit(column.name, study.visit):
@@ -141,7 +141,7 @@ def _by_name(
         if column.name in unwanted:
             reason = "named in --exclude"
         elif study.features and column.name not in asked:
-            reason = "not named in --features"
+            reason = "outside --features"
         elif column in choice.named:
             reason = None
         if reason:
@@ -149,8 +149,8 @@ def _by_name(
         else:
             columns.append(column)
     blocks = []
-    for table, found in in_matrices.items():
-        keep = np.array([n not in unwanted and (n in asked or not study.features) for n in found])
+    for table, held in in_matrices.items():
+        keep = np.array([n not in unwanted and (n in asked or not study.features) for n in held])
         if keep.any():
             blocks.append(matrix_block(table, cohort.positions(table), keep))
     return columns, sorted(blocks, key=lambda block: (block.representation, block.names[:1]))
@@ -166,14 +166,15 @@ def _meant(wanted: str, known: Sequence[str], study: Study, *, required: bool) -
 def _numbers(cohort: Cohort, column: Column, codes: Codes, choice: _Choice) -> np.ndarray | None:
     table, name = column.table, column.name
     raw = codes.without_declared(column, uncapped(cohort.column(table, name), cohort.notes))
-    if pd.api.types.is_bool_dtype(raw):
-        raw = raw.astype(float)
-    if column in choice.named and ids.is_text(table, name) and not names.is_brain_measure(name):
+    if not cells.is_numeric(raw):
+        truth = cells.as_text(raw).str.lower().map({"true": 1.0, "false": 0.0})
+        raw = truth if truth.count() == raw.count() else raw
+    parsed = cells.as_numbers(raw, table.name, table.decimal, required=names.is_brain_measure(name))
+    if parsed is None and column in choice.named:
         raise InputError(
             f"In {table.name}, column '{name}' holds text, and features are numbers. "
             "Code it as numbers, or take it out of --features."
         )
-    parsed = cells.as_numbers(raw, table.name, table.decimal, required=names.is_brain_measure(name))
     if parsed is None:
         return None
     cells.refuse_infinity(parsed, table.name)
@@ -250,7 +251,7 @@ def _each_once(values: dict[Column, np.ndarray], choice: _Choice) -> dict[str, n
     distinct: dict[tuple[str, bytes], Column] = {}
     for column, numbers in values.items():
         name = names.plain(column.name)
-        digest = hashlib.sha256(numbers).digest() if uses[name] > 1 else b""
+        digest = hashlib.sha256(numbers.tobytes()).digest() if uses[name] > 1 else b""
         if distinct.setdefault((name, digest), column) != column:
             choice.left_out["repeats of a column that is kept once"].append(column.name)
     versions = Counter(column.name for column in distinct.values())

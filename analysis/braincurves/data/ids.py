@@ -16,6 +16,7 @@ from braincurves.study import Study
 PERSON, SCAN, GUESS = range(3)
 """How sure a column's name makes it that the column names the participant."""
 
+_MOST_LEVELS = 20
 _BIDS_TAIL = r"(_(ses|run|acq|task|rec|space|desc)-.*|_t1w.*)$"
 
 
@@ -74,6 +75,13 @@ def is_text(table: Table, name: str) -> bool:
     return len(words) > numbers.count()
 
 
+def is_row_counter(table: Table, name: str) -> bool:
+    """R names an unnamed index `X` or `V1`, but so might a measure be named."""
+    if not names.is_a(r"x(\.\d)?|v1|n[or]?\.?|num(ber)?|#", name):
+        return False
+    return _counts_rows(parse_numbers(table.frame[name])[0].sort_values())
+
+
 def _counts_rows(numbers: pd.Series) -> bool:
     return bool(numbers.iloc[0] in (0, 1) and (np.diff(numbers) == 1).all())
 
@@ -118,15 +126,22 @@ def find_candidates(tables: list[Table], study: Study) -> dict[Table, dict[str, 
     return found
 
 
-def own_id(table: Table, candidates: dict[str, int]) -> str | None:
+def own_id(table: Table, candidates: dict[str, int], study: Study) -> str | None:
     """With no other table to compare, only a name or a first column of text is evidence."""
-    for name, rank in candidates.items():
-        if rank < GUESS:
+    named = [name for name, rank in candidates.items() if rank < GUESS]
+    if named and (study.id or table.frame[named[0]].is_unique):
+        return named[0]
+    for name in named:
+        # People repeat, and the id of each scan tells their rows apart.
+        numbers, _ = parse_numbers(table.frame[name])
+        if candidates[name] == SCAN and table.frame[name].is_unique and not _counts_rows(numbers):
             return name
-        column = table.frame[name]
-        if name == table.columns[0] and is_text(table, name) and column.is_unique:
-            return name
-    return None
+    if named:
+        return named[0]
+    first = table.frame.iloc[:, 0]
+    varied = first.notna().all() and (first.is_unique or first.nunique() > _MOST_LEVELS)
+    name = table.columns[0]
+    return name if name in candidates and varied and is_text(table, name) else None
 
 
 def find_link(

@@ -7,8 +7,9 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from braincurves.data import biobank, ids, names
-from braincurves.data.cells import as_text, is_numeric
+from braincurves.data import biobank, ids
+from braincurves.data.cells import as_text
+from braincurves.data.columns import matching
 from braincurves.data.tables import Table
 from braincurves.errors import InputError, listing, unknown_name
 from braincurves.study import Study
@@ -56,7 +57,7 @@ def join(tables: list[Table], study: Study, givers: list[Table]) -> Cohort:
     cohort = Cohort(tables, notes=[note for table in tables for note in table.notes])
     candidates = ids.find_candidates(tables, study)
     anchor = tables[0]
-    if len(tables) == 1 and (own := ids.own_id(anchor, candidates[anchor])) is None:
+    if len(tables) == 1 and (own := ids.own_id(anchor, candidates[anchor], study)) is None:
         return _without_ids(cohort, study)
     links = {table: ids.find_link(anchor, table, candidates) for table in tables[1:]}
     if links:
@@ -80,7 +81,11 @@ def join(tables: list[Table], study: Study, givers: list[Table]) -> Cohort:
     sides = _at_visit(cohort, sides, study.visit)
     sides = _in_every_table(cohort, sides)
     _require_visit(cohort, sides, givers)
-    cohort.rows = _merge(cohort, _without_repeats(cohort, sides))
+    # Rows of a lone table may share a value that is a group, or that only looks like an id.
+    is_group = study.group is not None and own in matching(study.group, anchor.columns)
+    if links or not (is_group or candidates[anchor][own] == ids.GUESS):
+        sides = _without_repeats(cohort, sides)
+    cohort.rows = _merge(cohort, sides)
     cohort.require_rows()
     cohort.rows["key"] = cohort.rows.pop("person")
     cohort.rows = cohort.rows.sort_values(["key", "visit", "id"], ignore_index=True)
@@ -200,7 +205,7 @@ def _without_repeats(cohort: Cohort, sides: list[pd.DataFrame]) -> list[pd.DataF
         repeats = side[side.duplicated(by, keep=False)]
         if repeats.empty:
             continue
-        contents = _contents(table, repeats["row"].to_numpy(), cohort.id_columns[table])
+        contents = table.digests(repeats["row"].to_numpy(), cohort.id_columns[table])
         versions = repeats.assign(contents=contents).drop_duplicates([*by, "contents"])
         if copies := len(repeats) - len(versions):
             cohort.notes.append(f"Rows of {table.name} that repeat another count once: {copies:,}.")
@@ -208,21 +213,6 @@ def _without_repeats(cohort: Cohort, sides: list[pd.DataFrame]) -> list[pd.DataF
         reason = f"whose rows in {table.name} disagree, with no visit to tell them apart"
         sides = _drop_people(cohort, sides, versions["key"][versions.duplicated(by)], reason)
     return sides
-
-
-def _contents(table: Table, rows: np.ndarray, id_columns: set[str]) -> np.ndarray:
-    """A hash of what each row says, apart from ids and bookkeeping."""
-    aside = "|".join([names.BOOKKEEPING, *names.VISITS])
-    cells = {
-        name: column if is_numeric(column) else as_text(column).str.removesuffix(".0")
-        for name, column in table.frame.take(rows).items()
-        if name not in id_columns and not names.is_a(aside, name)
-    }
-    features = [
-        0 if table.matrix is None else hash(table.matrix[row].tobytes()) for row in rows[:, None]
-    ]
-    frame = pd.DataFrame(cells, table.frame.index[rows]).assign(**{" matrix": features})
-    return pd.util.hash_pandas_object(frame, index=False).to_numpy()
 
 
 def _merge(cohort: Cohort, sides: list[pd.DataFrame]) -> pd.DataFrame:

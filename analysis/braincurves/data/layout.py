@@ -18,6 +18,7 @@ class Layout:
     names: list[str]
     rows_above: int
     """Titles, the header, and a row of descriptions or units."""
+    separator: str
     decimal: str
     has_descriptions: bool
 
@@ -61,7 +62,7 @@ def find_layout(rows: Rows, source: str, separator: str = "") -> Layout:
         names = ["", *names] if any(row[-1] for row in body) else [*names, ""]
     described = _describes(body[0], body[1:])
     above = rows.index(body[0], at + 1) + 1 if described else at + 1
-    return Layout(names, above, _decimal_mark(body, separator), described)
+    return Layout(names, above, separator, _decimal_mark(body, separator), described)
 
 
 def _header_row(rows: Rows, wide: list[int]) -> int:

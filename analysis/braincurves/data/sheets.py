@@ -136,9 +136,7 @@ def _read_text(path: Path, choose: Chooser) -> Sheet:
             return _gather(
                 path, layout, choose, lambda at: _row_blocks(path, every_row, layout, at)
             )
-    return _gather(
-        path, layout, choose, lambda at: _arrow_blocks(path, packed, separator, layout, at)
-    )
+    return _gather(path, layout, choose, lambda at: _arrow_blocks(path, packed, layout, at))
 
 
 def _ragged(path: Path, row: int, cells: int, layout: Layout) -> InputError:
@@ -162,12 +160,12 @@ def _row_blocks(
 
 
 def _arrow_blocks(
-    path: Path, packed: bool, separator: str, layout: Layout, positions: list[int]
+    path: Path, packed: bool, layout: Layout, positions: list[int]
 ) -> Iterator[pa.Table]:
     ragged: list[InputError] = []
 
     def skip_if_blank(row: Any) -> str:
-        if not row.text.replace(separator, "").strip():
+        if not row.text.replace(layout.separator, "").strip():
             return "skip"
         ragged.append(_ragged(path, row.number, row.actual_columns, layout))
         return "error"
@@ -180,7 +178,7 @@ def _arrow_blocks(
         column_names=list(map(str, range(len(layout.names)))),
     )
     parsing = arrow_csv.ParseOptions(
-        delimiter=separator,
+        delimiter=layout.separator,
         newlines_in_values=True,
         ignore_empty_lines=False,
         invalid_row_handler=skip_if_blank,
@@ -224,9 +222,23 @@ def _gather(
     frame.columns = [names[at] for at in positions]
     frame.index += layout.rows_above + 1
     pa.default_memory_pool().release_unused()
+    _refuse_swallowed_rows(path, frame, layout)
     skipped = f"Row {layout.rows_above} of {path.name} describes the columns, and was skipped."
     notes = [skipped] * layout.has_descriptions + _note_on_unread(path, names, wanted)
     return Sheet(frame, layout.decimal, tuple(notes))
+
+
+def _refuse_swallowed_rows(path: Path, frame: pd.DataFrame, layout: Layout) -> None:
+    """A stray quote makes one cell of the rows that follow it, and parsers do not object."""
+    if not layout.separator.strip(" "):
+        return
+    for name, column in frame.select_dtypes("str").items():
+        for row, cell in column[column.str.contains("\n", regex=False)].items():
+            if cell.split("\n", 1)[1].count(layout.separator) >= len(layout.names) - 1:
+                raise InputError(
+                    f"In {path}, row {row} of column '{name}' opens a quote that takes in the "
+                    "rows below. Close or remove the quote."
+                )
 
 
 def _note_on_unread(path: Path, names: list[str], wanted: set[str]) -> list[str]:

@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from braincurves.data import biobank
+from braincurves.data import biobank, names
 from braincurves.data.cells import as_text, is_numeric
 from braincurves.data.mapped import MappedMatrix, map_member
 from braincurves.data.sheets import Chooser, numbered, read_sheet
@@ -44,6 +44,19 @@ class Table:
         return re.sub(
             r"(\.(csv|tsv|txt|tab|xls[xm]|parquet|npz))?(\.gz)?$", "", self.name, flags=re.I
         )
+
+    def digests(self, rows: np.ndarray, id_columns: set[str]) -> np.ndarray:
+        """A hash of what some rows say, apart from ids, visits and bookkeeping."""
+        aside = "|".join([names.BOOKKEEPING, *names.VISITS])
+        cells = [
+            column if is_numeric(column) else as_text(column).str.removesuffix(".0")
+            for name, column in self.frame.take(rows).items()
+            if name not in id_columns and not names.is_a(aside, name)
+        ]
+        matrix = np.zeros(len(self.frame)) if self.matrix is None else self.matrix
+        features = [hash(matrix[row].tobytes()) for row in rows[:, None]]
+        frame = pd.concat([*cells, pd.Series(features, self.frame.index[rows])], axis=1)
+        return pd.util.hash_pandas_object(frame, index=False).to_numpy()
 
 
 def holds_matrix(source: Path | Table) -> bool:
