@@ -1,0 +1,33 @@
+"""Do nonlinear or deep models beat linear ones at your sample size?"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from braincurves.api import learning_curves
+    from braincurves.errors import InputError
+    from braincurves.models.deep import from_keras
+    from braincurves.models.estimators import from_estimator
+    from braincurves.results import Results, load
+
+__all__ = ["InputError", "Results", "from_estimator", "from_keras", "learning_curves", "load"]
+
+# Imported on first use, so that the command line answers at once.
+_HOMES = {
+    "InputError": "errors",
+    "Results": "results",
+    "from_estimator": "models.estimators",
+    "from_keras": "models.deep",
+    "learning_curves": "api",
+    "load": "results",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'braincurves' has no attribute '{name}'")
+    return getattr(import_module(f"braincurves.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

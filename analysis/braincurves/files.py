@@ -1,9 +1,16 @@
 """Writing a file so that an interruption never leaves half of it."""
 
 import os
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+_LIKE_A_FORMULA = re.compile(r"^(?=[=+\-@\t\r])")
 
 
 @contextmanager
@@ -20,3 +27,9 @@ def replacing(path: Path) -> Iterator[Path]:
 def write_text(path: Path, text: str) -> None:
     with replacing(path) as scratch:
         scratch.write_text(text, encoding="utf-8")
+
+
+def write_table(path: Path, table: "pd.DataFrame") -> None:
+    """A CSV file in which a spreadsheet takes no text for a formula."""
+    as_text = table.replace(_LIKE_A_FORMULA, "'", regex=True)
+    write_text(path, as_text.to_csv(index=False, lineterminator="\n"))

@@ -32,7 +32,7 @@ def canonical_order(dataset: Dataset) -> np.ndarray:
 
 
 def count_copies(dataset: Dataset) -> int:
-    """Rows that repeat another row's features, unless the features are too coarse to be a scan's."""
+    """Rows that repeat another row's features, unless those are too coarse to be a scan's."""
     n_rows = len(dataset.y)
     copies = n_rows - len(np.unique(dataset.row_digests))
     if not copies:

@@ -1,0 +1,3 @@
+from braincurves.cli import main
+
+main()

@@ -1,0 +1,218 @@
+"""The commands. Each imports its work when it runs, so that --help answers at once."""
+
+import inspect
+import os
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from braincurves.errors import InputError
+from braincurves.study import Study, flag, make_study
+from braincurves.threads import ONE_THREAD
+
+app = typer.Typer(
+    help="Do nonlinear or deep models beat linear ones at your sample size?",
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,  # they would print local variables, which hold people's data
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+
+
+def main() -> None:
+    os.environ.update(ONE_THREAD)
+    try:
+        app()
+    except InputError as error:
+        print(f"Error: {error}", file=sys.stderr)
+        sys.exit(2)
+    except OSError as error:
+        where = f"{error.filename}: " if error.filename else ""
+        remedy = "Put that right and run the same command again. Finished work is kept."
+        print(f"Error: {where}{error.strerror or error}. {remedy}", file=sys.stderr)
+        sys.exit(2)
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print(version("braincurves"))
+        raise typer.Exit
+
+
+@app.callback()
+def _common(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Show the version.")
+    ] = False,
+) -> None:
+    pass
+
+
+def _with_study_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Give a command that takes **options a flag for each field of `Study`."""
+    *own, _ = inspect.signature(command).parameters.values()
+    added = []
+    for name, field in Study.model_fields.items():
+        if name == "data":
+            continue
+        is_list = isinstance(field.default, tuple)
+        kind: Any = bool if field.annotation is bool else list[str] if is_list else str
+        default = ",".join(field.default) if is_list else field.default
+        option = typer.Option(
+            flag(name),
+            help=f"{field.description}" + (f" [default: {default}]" if default else ""),
+            metavar="LIST" if is_list else "VALUE",
+        )
+        annotation = Annotated[kind | None, option]
+        keyword = inspect.Parameter.KEYWORD_ONLY
+        added.append(inspect.Parameter(name, keyword, default=None, annotation=annotation))
+    command.__signature__ = inspect.Signature([*own, *added])  # type: ignore[attr-defined]
+    return command
+
+
+@app.command()
+@_with_study_options
+def run(
+    data: Annotated[list[str], typer.Argument(help=Study.model_fields["data"].description)],
+    out: Annotated[
+        Path | None, typer.Option(help="The run's folder. A second run computes only what is new.")
+    ] = None,
+    dry_run: Annotated[
+        bool, typer.Option("--dry-run", help="Show the plan, with time and memory, and stop.")
+    ] = False,
+    **options: Any,
+) -> None:
+    """Draw learning curves and write a report.
+
+    Lists are comma-separated.
+    """
+    # A list's flag may also be repeated. Paths alone are never split at commas.
+    lists = {n for n, value in options.items() if isinstance(value, list) and n != "exclude_ids"}
+    study = make_study(data=data, **options | {name: ",".join(options[name]) for name in lists})
+    if out is None and not dry_run:
+        raise InputError("The run needs a folder for its results. Add --out DIR.")
+
+    from braincurves.api import open_run
+    from braincurves.summary import describe_data, describe_plan
+
+    planned = open_run(study, out)
+    print(describe_data(planned.design), describe_plan(planned), sep="\n\n", flush=True)
+    if out is None or dry_run:
+        return
+    try:
+        results = planned.complete()
+    except KeyboardInterrupt:
+        kept = f"{len(planned.outcomes):,} of {len(planned.cells):,}"
+        print(f"\nStopped with {kept} cells kept. The same command goes on.", file=sys.stderr)
+        raise typer.Exit(130) from None
+    print(f"\n{results.answer()}\n\nReport: {out / 'report.html'}")
+    if results.run.failed:
+        print(f"{len(results.run.failed):,} cells failed and are not scored.", file=sys.stderr)
+        raise typer.Exit(1)
+
+
+@app.command()
+def report(folder: Annotated[Path, typer.Argument(metavar="DIR", help="A run's folder.")]) -> None:
+    """Write a run's report again from its scores."""
+    from braincurves.report import write_report
+    from braincurves.results import load
+
+    results = load(folder)
+    print(f"{results.answer()}\n\nReport: {write_report(results, folder)}")
+
+
+@app.command()
+def data(name: Annotated[str | None, typer.Argument(help="The set to fetch.")] = None) -> None:
+    """List the catalog of open datasets, or fetch one."""
+    from braincurves.data import catalog
+
+    if name is not None:
+        folder, entry = catalog.fetch(name), catalog.CATALOG[name]
+        print(f"{entry.title} is in {folder}.\nLicence: {entry.licence}\nCite: {entry.citation}")
+        return
+    for key, entry in catalog.CATALOG.items():
+        state = "at hand" if catalog.is_cached(key) else "not fetched"
+        print(f"{key:<19}{entry.description}\n{'':<19}{entry.size}; {entry.licence}; {state}")
+
+
+@app.command()
+def extract(
+    kind: Annotated[str, typer.Argument(help="voxels, slices or connectomes.")],
+    files: Annotated[list[str], typer.Argument(help="A file for each participant, or globs.")],
+    out: Annotated[Path, typer.Option(help="The .npz file to write.")],
+    register: Annotated[
+        bool, typer.Option("--register", help="Align native-space scans to the template.")
+    ] = False,
+    assume_aligned: Annotated[
+        bool, typer.Option("--assume-aligned", help="Skip the check that scans are in MNI space.")
+    ] = False,
+    plane: Annotated[
+        str | None, typer.Option(help="For slices: axial (the default), coronal or sagittal.")
+    ] = None,
+    jobs: Annotated[int | None, typer.Option(help="Workers. One a core if left out.")] = None,
+) -> None:
+    """Turn scans or time series into features."""
+    from braincurves.imaging.extract import extract as extract_features
+    from braincurves.progress import progress_bar
+
+    with progress_bar("Extracting") as show:
+        summary = extract_features(
+            kind,
+            files,
+            out,
+            register=register,
+            assume_aligned=assume_aligned,
+            plane=plane,
+            jobs=jobs,
+            progress=show,
+        )
+    print(summary)
+
+
+@app.command(context_settings={"ignore_unknown_options": True})
+def book(
+    words: Annotated[
+        list[str] | None,
+        typer.Argument(
+            metavar="[NOTEBOOK]... [-p NAME VALUE]...",
+            help="Notebooks to execute (all if left out), and values for their parameters.",
+        ),
+    ] = None,
+    profile: Annotated[str | None, typer.Option(help="quick, standard or paper.")] = None,
+) -> None:
+    """Execute the notebooks and build the site."""
+    from braincurves.publish import build_book
+
+    # Typer has no option that both repeats and takes two values.
+    notebooks, parameters, rest = [], {}, list(words or [])
+    while rest:
+        word = rest.pop(0)
+        if not word.startswith("-"):
+            notebooks.append(word)
+        elif word in ("-p", "--parameters") and len(rest) >= 2:
+            name, value, *rest = rest
+            parameters[name] = value
+        else:
+            raise InputError(f"'{word}' is not understood here. Write -p NAME VALUE.")
+    print(f"Site: {build_book(Path.cwd(), notebooks, parameters, profile)}")
+
+
+@app.command()
+def results(
+    studies: Annotated[list[str] | None, typer.Argument(help="All if left out.")] = None,
+    models: Annotated[
+        str | None, typer.Option(help="Compute only these models or families for now.")
+    ] = None,
+    jobs: Annotated[int | None, typer.Option(help="Workers. As many as fit if left out.")] = None,
+) -> None:
+    """Bring the book's stored results up to date."""
+    from braincurves.stored import update_results
+
+    for line in update_results(studies or [], models, jobs):
+        print(line, flush=True)

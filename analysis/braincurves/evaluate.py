@@ -1,0 +1,126 @@
+"""Computing one cell: sweep the grid, select on validation, score on test."""
+
+import json
+import time
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from braincurves import scoring
+from braincurves.data.dataset import Dataset
+from braincurves.design import Design
+from braincurves.errors import InputError
+from braincurves.models.contract import Grid, Problem, Sweep, grid_points
+from braincurves.plan import Cell
+from braincurves.preprocess import Prepared, prepare
+from braincurves.splits import Split
+
+_MOST_FINISHES = 3
+
+
+@dataclass(frozen=True)
+class Outcome:
+    row: dict[str, Any]
+    """The cell's own columns of scores.csv."""
+    predictions: list[float]
+    """For the split's test rows, in order: class codes, or values in the target's units."""
+
+
+@dataclass(frozen=True)
+class Failure:
+    reason: str
+
+
+class Evaluator:
+    """Holds a study's data, and the preprocessing of the batch that it saw last."""
+
+    def __init__(self, dataset: Dataset, design: Design, seed: int) -> None:
+        self._dataset, self._design, self._seed = dataset, design, seed
+        self._prepared: dict[tuple[int, int, bool], Prepared] = {}
+
+    def __call__(self, cell: Cell, split: Split) -> Outcome | Failure:
+        try:
+            return _evaluate(cell, self._prepare(cell, split))
+        except InputError:
+            raise
+        except Exception as error:  # one model's failure must not cost the other cells
+            return Failure(f"{type(error).__name__}: {error}")
+
+    def _prepare(self, cell: Cell, split: Split) -> Prepared:
+        if cell.batch not in self._prepared:
+            self._prepared.clear()
+            entropy = np.random.SeedSequence([self._seed, cell.split, cell.n_train])
+            seed = int(entropy.generate_state(1)[0] >> 1)
+            self._prepared[cell.batch] = prepare(
+                self._dataset, self._design, split, cell.n_train, seed, cell.model.needs_images
+            )
+        return self._prepared[cell.batch]
+
+
+def _evaluate(cell: Cell, prepared: Prepared) -> Outcome:
+    problem, start = prepared.problem, time.process_time()
+    sweep = cell.model.sweep(problem, cell.grid)
+    index, outputs, converged = select(sweep, problem)
+    point = grid_points(cell.grid)[index]
+    test = outputs[len(problem.validation_y) :].astype(float)
+    y, weights = prepared.test_y, prepared.test_weights
+    row = {
+        "val_score": float(_validation_score(outputs, problem)),
+        "test_score": float(scoring.score(test, y, weights, problem.n_classes)),
+        "params": json.dumps(point, default=_plain),
+        "seconds": round(time.process_time() - start, 4),
+        "updates": int(sweep.updates),
+        "converged": converged,
+        "at_edge": " ".join(_axes_at_edge(point, cell.grid)),
+        "n_clipped": prepared.n_clipped,
+    }
+    if problem.n_classes == 2:
+        row["auc"] = scoring.area_under_curve(test, y, weights)
+    if problem.n_classes:
+        return Outcome(row, scoring.predictions(test, problem.n_classes).astype(int).tolist())
+    errors = prepared.target_scale * (test - y)
+    row |= {"mae": float(np.abs(errors).mean()), "mse": float((errors**2).mean())}
+    return Outcome(row, (prepared.target_offsets + prepared.target_scale * test).tolist())
+
+
+def select(sweep: Sweep, problem: Problem) -> tuple[int, np.ndarray, bool]:
+    """The point with the best validation score, its outputs, and whether it converged.
+
+    A winner that stopped at its cap is fitted on. That may cost it the lead, so the choice is
+    made again, and in the end only among points that are not half fitted.
+    """
+    scores = _validation_score(sweep.outputs, problem)
+    scores[~np.isfinite(sweep.outputs).all(axis=1)] = np.nan
+    converged = np.ones(len(scores), bool) if sweep.converged is None else sweep.converged.copy()
+    finished: dict[int, np.ndarray] = {}
+    if sweep.finish is not None:
+        while len(finished) < _MOST_FINISHES and not np.isnan(scores).all():
+            best = int(np.nanargmax(scores))
+            if converged[best] or best in finished:
+                break
+            finished[best], converged[best] = sweep.finish(best)
+            scores[best] = _validation_score(finished[best], problem)
+        scores[~converged & ~np.isin(np.arange(len(scores)), list(finished))] = np.nan
+    if not np.isfinite(scores).any():
+        raise ArithmeticError("no point of the grid gave finite predictions")
+    best = int(np.nanargmax(scores))
+    return best, finished.get(best, sweep.outputs[best]), bool(converged[best])
+
+
+def _validation_score(outputs: np.ndarray, problem: Problem) -> np.ndarray:
+    y = problem.validation_y
+    return scoring.score(outputs[..., : len(y)], y, problem.validation_weights, problem.n_classes)
+
+
+def _axes_at_edge(point: dict[str, Any], grid: Grid) -> list[str]:
+    # An axis of up to three values is a set of choices, with no range beyond it to explore.
+    return [
+        axis
+        for axis, values in grid.items()
+        if len(values) > 3 and point[axis] in (values[0], values[-1])
+    ]
+
+
+def _plain(value: Any) -> Any:
+    return value.item() if isinstance(value, np.generic) else repr(value)

@@ -1,0 +1,93 @@
+"""A study's scores, and what they say."""
+
+import json
+import os
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import pandas as pd
+
+from braincurves.errors import InputError
+from braincurves.files import write_table, write_text
+from braincurves.record import FORMAT_VERSION, RunRecord
+from braincurves.stats.answer import Answer, answer
+from braincurves.stats.forecast import forecast_table
+from braincurves.stats.verdict import verdict_table
+
+if TYPE_CHECKING:
+    import altair as alt
+
+_TEXT_COLUMNS = ["dataset", "representation", "model", "params", "at_edge", "cell"]
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Results:
+    """Shows its answer and its curves in a notebook."""
+
+    scores: pd.DataFrame
+    """A row for each model, training size and split, as in scores.csv."""
+    run: RunRecord
+    n_computed: int = 0
+    """How many of the cells were computed just now. The others were loaded."""
+
+    def verdict(self) -> pd.DataFrame:
+        """Each nonlinear family against the linear one, at each size."""
+        return verdict_table(self.scores, self.run, self.run.options["margin"])
+
+    def forecast(self) -> pd.DataFrame:
+        """Each model's score at up to 4 times the largest size. Empty where that is unsafe."""
+        return self._forecast.copy()
+
+    def answer(self) -> Answer:
+        """The verdict and the forecast in plain words."""
+        return answer(self)
+
+    def plot(self, **options: Any) -> "alt.TopLevelMixin":
+        """The learning curves, as an Altair chart."""
+        from braincurves.charts import curves
+
+        return curves(self, **options)
+
+    @cached_property
+    def _forecast(self) -> pd.DataFrame:
+        return forecast_table(self.scores, self.run)
+
+    def __repr__(self) -> str:
+        return str(self.answer())
+
+    def _ipython_display_(self) -> None:
+        from braincurves.charts import show
+
+        show(self)
+
+
+def save_scores(results: Results, folder: Path) -> None:
+    """Write the two files from which everything else that is shared can be made again."""
+    write_table(folder / "scores.csv", results.scores)
+    write_text(folder / "run.json", results.run.model_dump_json(indent=2) + "\n")
+
+
+def load(folder: str | os.PathLike[str]) -> Results:
+    """Read a run's folder back."""
+    folder = Path(folder)
+    try:
+        record = json.loads((folder / "run.json").read_bytes())
+        if record["format_version"] > FORMAT_VERSION:
+            raise InputError(f"{folder} was written by a newer braincurves. Upgrade to open it.")
+        run = RunRecord(**record)
+        scores = pd.read_csv(
+            folder / "scores.csv",
+            converters=dict.fromkeys(_TEXT_COLUMNS, str),
+            float_precision="round_trip",
+        )
+        return Results(scores.assign(dataset=run.dataset), run)
+    except InputError:
+        raise
+    except (OSError, ValueError, KeyError, TypeError) as error:
+        cause = "is not a finished run" if isinstance(error, OSError) else "has a damaged file"
+        raise InputError(
+            f"{folder} {cause} ({type(error).__name__} on run.json or scores.csv). "
+            f"Run 'braincurves run ... --out {folder}': it keeps any finished cells."
+        ) from error

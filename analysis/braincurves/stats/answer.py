@@ -1,0 +1,130 @@
+"""The statistics in plain words. Every sentence is computed, so none can outlive its numbers."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+from braincurves.errors import listing
+from braincurves.scoring import METRIC_LABELS
+from braincurves.stats.forecast import refusal
+from braincurves.stats.verdict import families_with_skill, family_scores, last_doubling
+
+if TYPE_CHECKING:
+    from braincurves.results import Results
+
+FAMILY_NAMES = {
+    "linear": "linear models",
+    "kernel": "kernel models",
+    "trees": "boosted trees",
+    "deep": "neural networks",
+}
+_HEADLINES = {
+    "better": "{} beat linear models",
+    "slightly": "{} beat linear models, but by too little to matter",
+    "worse": "{} do worse than linear models",
+    "equivalent": "{} and linear models do equally well",
+    "inconclusive": "the data cannot tell whether {} beat linear models",
+}
+
+
+@dataclass(frozen=True)
+class Answer:
+    """Plain text, which may hold a user's column names: escape it for HTML or Markdown."""
+
+    headline: str
+    details: tuple[str, ...]
+    """The scores, and each family's difference with its interval."""
+    outlook: tuple[str, ...]
+    """What more participants would buy."""
+
+    def __str__(self) -> str:
+        return "\n".join([self.headline, *self.details, *self.outlook])
+
+
+def answer(results: "Results") -> Answer:
+    scores, run = results.scores, results.run
+    largest = scores.n_train.max()
+    at = f"At a training size of {largest:,}"
+    best = family_scores(scores).loc[largest].mean()
+    means = [f"{best[f]:.3f} for {name}" for f, name in FAMILY_NAMES.items() if f in best]
+    beyond = f", beyond {listing(run.options['confounds'])}," if run.options["confounds"] else ""
+    details = [
+        f"Mean test {METRIC_LABELS[run.metric]} for {run.target}{beyond} is "
+        f"{_joined([*means, f'{best.baseline:z.3f} for the baseline, which ignores the data'])}."
+    ]
+    verdicts = list(results.verdict().query("n_train == @largest").itertuples())
+    if scores.split.nunique() < 2:
+        headline = "There is no verdict from one split. Run two or more."
+    elif means and not families_with_skill(scores, run):
+        headline = f"{at}, no model beats the baseline beyond doubt."
+        details.append("Until one does, asking which model is best has no useful answer.")
+    elif not verdicts:
+        headline = "There is no verdict: it needs a linear model and a nonlinear one."
+    else:
+        headline = f"{at}, {_findings(verdicts, run.options['margin'])}."
+        details += [_difference(row, run.options["margin"]) for row in verdicts]
+    if control := run.control:
+        alone = f"{control.score:z.2f}, where chance is {control.chance:z.2f}"
+        if control.kind == "confounds":
+            details.append(f"On the raw target, the confounds alone score {alone}.")
+        elif control.predictive:
+            headline += (
+                f" But site alone scores {alone}, so the models may be reading the scanner: "
+                "name the site column in --confounds to find out."
+            )
+    return Answer(headline, tuple(details), tuple(_outlook(results)))
+
+
+def _findings(verdicts: list[Any], margin: float) -> str:
+    families: dict[str, list[str]] = {kind: [] for kind in _HEADLINES}
+    for row in verdicts:
+        kind = "slightly" if row.verdict == "better" and row.difference < margin else row.verdict
+        families[kind].append(FAMILY_NAMES[row.family])
+    return "; ".join(_HEADLINES[k].format(_joined(names)) for k, names in families.items() if names)
+
+
+def _difference(row: Any, margin: float) -> str:
+    sentence = (
+        f"{FAMILY_NAMES[row.family].capitalize()} differ from linear models by "
+        f"{_with_interval(row.difference, row.low, row.high)}"
+    )
+    if row.verdict == "inconclusive":
+        return f"{sentence}: the data still allow a gain of up to {row.high:.3f}."
+    if row.verdict == "equivalent":
+        return f"{sentence}, all within the margin of ±{margin:g}."
+    if abs(row.difference) < margin:
+        return f"{sentence}, which is under the margin of {margin:g}."
+    return f"{sentence}."
+
+
+def _outlook(results: "Results") -> list[str]:
+    scores, run = results.scores, results.run
+    sentences = []
+    if doubling := last_doubling(scores, run):
+        half, largest, gain = doubling
+        trend = "still rising" if gain.low > 0 else "not clearly rising"
+        sentences.append(
+            f"The linear curve is {trend}: from {half:,} to {largest:,} it changed by "
+            f"{_with_interval(*gain)}."
+        )
+    forecast = results.forecast()
+    if forecast.empty:
+        return [*sentences, f"There is no forecast: {refusal(scores, run, 'baseline')}."]
+    furthest = forecast[forecast.n_train == forecast.n_train.max()].set_index("model")
+    last = scores[(scores.n_train == scores.n_train.max()) & scores.model.isin(furthest.index)]
+    means = last.groupby(["family", "model"], sort=False)[["val_score", "test_score"]].mean()
+    for family, model in means.val_score.groupby("family", sort=False).idxmax():
+        row = furthest.loc[model]
+        sentences.append(
+            f"With {row.n_train:,.0f} to train on, {model} is forecast to go from "
+            f"{means.test_score[family, model]:.3f} to {row.score:.3f} "
+            f"(95% interval {row.low:.3f} to {row.high:.3f})."
+        )
+    return sentences
+
+
+def _with_interval(mean: float, low: float, high: float) -> str:
+    return f"{mean:+.3f} (95% interval {low:+.3f} to {high:+.3f})"
+
+
+def _joined(parts: list[str]) -> str:
+    return " and ".join(filter(None, [", ".join(parts[:-1]), parts[-1]]))

@@ -1,0 +1,55 @@
+"""How far the confounds, or the site, get without any brain data."""
+
+from collections.abc import Iterable
+
+import numpy as np
+import pandas as pd
+
+from braincurves.confounds import confound_basis, least_squares_map
+from braincurves.data.dataset import Dataset
+from braincurves.design import Design
+from braincurves.models.contract import class_outputs
+from braincurves.record import Control
+from braincurves.scoring import balanced, score
+from braincurves.splits import Split
+from braincurves.stats.intervals import mean_interval
+
+
+def confounds_alone(
+    dataset: Dataset, design: Design, splits: Iterable[Split], n_train: int, margin: float
+) -> Control | None:
+    """A least-squares model of the raw target, on the run's own splits."""
+    table = dataset.confounds
+    if table is None:
+        if dataset.site is None:
+            return None
+        table = pd.DataFrame({"site": pd.Series(dataset.site).astype(str).fillna("")})
+    scores = np.array([_scores(table, dataset, design, split, n_train) for split in splits])
+    gains = scores[:, 0] - scores[:, 1]
+    sure = len(gains) == 1 or mean_interval(gains, design.test_share(n_train)).low > 0
+    return Control(
+        kind="site" if dataset.confounds is None else "confounds",
+        columns=tuple(table.columns),
+        score=scores[:, 0].mean(),
+        chance=scores[:, 1].mean(),
+        predictive=bool(sure and gains.mean() > margin),
+    )
+
+
+def _scores(
+    table: pd.DataFrame, dataset: Dataset, design: Design, split: Split, n_train: int
+) -> list[float]:
+    """The test score with the table's columns, and with none."""
+    rows = np.concatenate([split.train[:n_train], split.test])
+    ys, n_classes = np.split(dataset.y[rows], [n_train]), len(dataset.classes)
+    weights = [np.ones(len(y)) for y in ys]
+    if design.metric == "balanced_accuracy":
+        weights = list(map(balanced, weights, ys))
+    targets = np.eye(n_classes)[ys[0]] if n_classes else ys[0][:, None]
+    basis = confound_basis(table, rows, n_train)
+    scores = []
+    for columns in (basis, basis[:, :0]):
+        regressors, to_coefficients = least_squares_map(columns, weights[0])
+        outputs = class_outputs((regressors[n_train:] @ (to_coefficients @ targets)).round(9))
+        scores.append(float(score(outputs, ys[1], weights[1], n_classes)))
+    return scores

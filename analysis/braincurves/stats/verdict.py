@@ -1,0 +1,66 @@
+"""Does a nonlinear family beat the linear one, and how sure is that?"""
+
+import pandas as pd
+
+from braincurves.design import Design
+from braincurves.stats.intervals import Interval, mean_interval
+
+NONLINEAR_FAMILIES = ("kernel", "trees", "deep")
+COLUMNS = ["family", "n_train", "difference", "low", "high", "verdict"]
+
+
+def family_scores(scores: pd.DataFrame) -> pd.DataFrame:
+    """The test score of each family's best model by validation: rows are (size, split)."""
+    best = scores.sort_values("val_score", ascending=False, kind="stable").drop_duplicates(
+        ["family", "n_train", "split"]
+    )
+    return best.pivot(index=["n_train", "split"], columns="family", values="test_score")
+
+
+def judge(gain: Interval, margin: float) -> str:
+    if gain.low > 0:
+        return "better"
+    if gain.high < 0:
+        return "worse"
+    return "equivalent" if -margin <= gain.low and gain.high <= margin else "inconclusive"
+
+
+def verdict_table(scores: pd.DataFrame, design: Design, margin: float) -> pd.DataFrame:
+    """A row for each nonlinear family and size that shares two or more splits with the linear."""
+    best = family_scores(scores).reindex(columns=["linear", *NONLINEAR_FAMILIES])
+    rows = []
+    for family in NONLINEAR_FAMILIES:
+        for n_train, gains in (best[family] - best["linear"]).dropna().groupby("n_train"):
+            if len(gains) > 1:
+                gain = mean_interval(gains, design.test_share(n_train))
+                rows.append((family, n_train, *gain, judge(gain, margin)))
+    return pd.DataFrame(rows, columns=COLUMNS)
+
+
+def beats_baseline(
+    test_scores: pd.Series, scores: pd.DataFrame, design: Design, n_train: int
+) -> bool:
+    """Whether these test scores, indexed by split, are above the baseline's beyond doubt."""
+    baseline = scores[(scores.model == "baseline") & (scores.n_train == n_train)]
+    gains = (test_scores - baseline.set_index("split").test_score).dropna()
+    return len(gains) > 1 and mean_interval(gains, design.test_share(n_train)).low > 0
+
+
+def families_with_skill(scores: pd.DataFrame, design: Design) -> list[str]:
+    """The families that beat the baseline at the largest size."""
+    largest = scores.n_train.max()
+    best = family_scores(scores).loc[largest]
+    return [family for family in best if beats_baseline(best[family], scores, design, largest)]
+
+
+def last_doubling(scores: pd.DataFrame, design: Design) -> tuple[int, int, Interval] | None:
+    """The linear family's gain up to the largest size, from the size that is nearest to half."""
+    best = family_scores(scores)
+    if "linear" not in best:
+        return None
+    curves = best["linear"].unstack("n_train").dropna()
+    if min(curves.shape) < 2:
+        return None
+    *smaller, largest = curves.columns
+    half = min(smaller, key=lambda size: max(2 * size / largest, largest / size / 2))
+    return half, largest, mean_interval(curves[largest] - curves[half], design.test_share(largest))

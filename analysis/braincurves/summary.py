@@ -1,0 +1,37 @@
+"""What a run says before it starts."""
+
+from braincurves.design import Design
+from braincurves.engine import Run
+from braincurves.errors import listing
+from braincurves.progress import duration
+from braincurves.scoring import METRIC_LABELS
+from braincurves.workers import WORKER_BYTES, count_workers
+
+
+def describe_data(design: Design) -> str:
+    kind = f"{len(design.classes)} classes" if design.classes else "a number"
+    opening = (
+        f"{design.dataset}: {design.n_rows:,} rows and {design.n_features:,} features. "
+        f"The target is {design.target} ({kind}), scored by {METRIC_LABELS[design.metric]}."
+    )
+    return "\n  ".join([opening, *design.notes])
+
+
+def describe_plan(run: Run) -> str:
+    cells, missing = run.cells, run.missing()
+    sizes = sorted({cell.n_train for cell in cells})
+    lines = [
+        f"Models: {listing(dict.fromkeys(cell.model.name for cell in cells), 30)}",
+        f"Training sizes: {listing(sizes, 30)}",
+        f"Splits: {len(run.splits)}, with {run.design.holdout:,} rows each for validation and test",
+        f"Cells: {len(cells) - len(missing):,} finished, {len(missing):,} to compute",
+    ]
+    if missing:
+        n_workers = count_workers(missing, run.study.jobs)
+        seconds = [cell.cost.seconds for cell in missing]
+        memory = WORKER_BYTES + max(cell.cost.bytes for cell in missing)
+        lines.append(
+            f"Time and memory: about {duration(max(sum(seconds) / n_workers, *seconds))} "
+            f"on {n_workers} worker{'s' * (n_workers > 1)}, with up to {memory / 1e9:.1f} GB each"
+        )
+    return "\n".join(lines)

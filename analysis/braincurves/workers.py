@@ -1,0 +1,134 @@
+"""Sharing cells out among local processes."""
+
+import os
+import signal
+from collections import deque
+from collections.abc import Iterator, Mapping, Sequence
+from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
+from contextlib import suppress
+from threading import Thread
+
+import psutil
+from joblib import cpu_count
+from joblib.externals.loky import ProcessPoolExecutor
+
+from braincurves.evaluate import Evaluator, Failure, Outcome
+from braincurves.plan import Cell
+from braincurves.splits import Split
+from braincurves.threads import ONE_THREAD, one_thread
+
+WORKER_BYTES = 400e6
+_SECONDS_WORTH_A_WORKER = 2.0
+
+_evaluator: Evaluator  # in a worker process
+
+
+def count_workers(cells: Sequence[Cell], jobs: int | None) -> int:
+    """As many as asked for, or else as many as the cores, the memory and the work justify."""
+    if jobs is None and cells:
+        peak = WORKER_BYTES + max(cell.cost.bytes for cell in cells)
+        seconds = sum(cell.cost.seconds for cell in cells)
+        limits = [psutil.virtual_memory().available / peak, seconds / _SECONDS_WORTH_A_WORKER]
+        jobs = int(min(cpu_count(only_physical_cores=True), *limits))
+    return max(1, min(jobs or 1, len(cells)))
+
+
+def evaluate_cells(
+    cells: Sequence[Cell], splits: Mapping[int, Split], evaluator: Evaluator, n_workers: int
+) -> Iterator[tuple[Cell, Outcome | Failure]]:
+    """Each cell with its outcome, as it finishes. Closing the iterator stops the workers."""
+    queue = _Queue(cells)
+    if n_workers == 1:
+        cell = None
+        with one_thread():
+            while cell := queue.take(after=cell):
+                yield cell, evaluator(cell, splits[cell.split])
+        return
+
+    workers = [_Worker(evaluator) for _ in range(n_workers)]
+    running: dict[Future, tuple[_Worker, Cell]] = {}
+    retried: set[Cell] = set()
+
+    def start(worker: _Worker, cell: Cell | None) -> None:
+        if cell:
+            running[worker.submit(cell, splits[cell.split])] = worker, cell
+
+    try:
+        for worker in workers:
+            start(worker, queue.take(after=None))
+        while running:
+            for future in wait(running, return_when=FIRST_COMPLETED).done:
+                worker, cell = running.pop(future)
+                try:
+                    outcome = future.result()
+                except BrokenExecutor:
+                    if cell not in retried:
+                        retried.add(cell)
+                        start(worker, cell)
+                        continue
+                    outcome = Failure("its worker died twice, most likely for lack of memory")
+                start(worker, queue.take(after=cell))
+                yield cell, outcome
+    finally:
+        for worker in workers:
+            worker.stop()
+
+
+class _Queue:
+    """Keeps a worker on its batch, so that the work which cells share is done once."""
+
+    def __init__(self, cells: Sequence[Cell]) -> None:
+        self._batches: dict[tuple, deque[Cell]] = {}
+        # Split by split, so that an interrupted run has whole curves; small sizes fill in last.
+        for cell in sorted(cells, key=lambda c: (c.split, -c.n_train, -c.cost.seconds)):
+            self._batches.setdefault(cell.batch, deque()).append(cell)
+        self._untouched = deque(self._batches.values())
+
+    def take(self, after: Cell | None) -> Cell | None:
+        if after and self._batches[after.batch]:
+            return self._batches[after.batch].popleft()
+        if self._untouched:
+            return self._untouched.popleft().popleft()
+        fullest = max(self._batches.values(), key=lambda b: sum(c.cost.seconds for c in b))
+        return fullest.popleft() if fullest else None
+
+
+class _Worker:
+    """One process that receives the data once, and is replaced if it dies."""
+
+    def __init__(self, evaluator: Evaluator) -> None:
+        self._evaluator = evaluator
+        self._process = self._new_process()
+
+    def submit(self, cell: Cell, split: Split) -> Future:
+        try:
+            return self._process.submit(_evaluate, cell, split)
+        except BrokenExecutor:
+            self._process = self._new_process()
+            return self._process.submit(_evaluate, cell, split)
+
+    def stop(self) -> None:
+        self._process.shutdown(kill_workers=True)
+
+    def _new_process(self) -> ProcessPoolExecutor:
+        return ProcessPoolExecutor(
+            1, initializer=_set_up, initargs=(self._evaluator, os.getpid()), env=ONE_THREAD
+        )
+
+
+def _set_up(evaluator: Evaluator, parent: int) -> None:
+    global _evaluator
+    _evaluator = evaluator
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent handles Ctrl-C
+    Thread(target=_leave_with, args=(parent,), daemon=True).start()
+
+
+def _leave_with(parent: int) -> None:
+    """A parent that is killed outright cannot stop its workers, so they watch for it."""
+    with suppress(psutil.NoSuchProcess):
+        psutil.Process(parent).wait()
+    os._exit(1)
+
+
+def _evaluate(cell: Cell, split: Split) -> Outcome | Failure:
+    return _evaluator(cell, split)
