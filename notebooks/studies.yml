@@ -1,4 +1,44 @@
 # The book's studies, with the options of `braincurves run`. `make results` computes them.
 
-mnist: {data: mnist, models: [linear, kernel]}
-fashion: {data: fashion, models: [linear, kernel]}
+# Schulz et al., Figure 2A
+mnist: {data: mnist, models: [linear, kernel, deep]}
+fashion: {data: fashion, models: [linear, kernel, deep]}
+mnist-60000: {data: mnist, models: [logistic, cnn], sizes: 60000, splits: 1}
+
+# Figure 2B
+lifespan-classes: {data: lifespan, target: [sex, age], models: [linear, kernel, deep]}
+connectomes-classes: {data: abide-connectomes, target: [sex, age], models: [linear, kernel, deep]}
+
+# Structural measures: does site, or the range of ages, explain a lead?
+lifespan-age: {data: lifespan, target: age, models: [linear, kernel, trees]}
+lifespan-age-beyond-site: {data: lifespan, target: age, confounds: site, models: [linear, kernel, trees]}
+lifespan-sex: {data: lifespan, target: sex}
+abide-age: {data: abide, target: age}
+fcon1000-age: {data: fcon1000, target: age}
+openneuro-age: {data: openneuro, target: age}
+ixi-age: {data: ixi, target: age}
+aomic-age: {data: aomic, target: age}
+abide-age-beyond-site: {data: abide, target: age, confounds: site}
+fcon1000-age-beyond-site: {data: fcon1000, target: age, confounds: site}
+
+# Figure 3A
+voxels-f-test-age: {data: ixi-voxels, target: age, reduce: "f-test:784", models: [linear, kernel, deep]}
+voxels-rfe-age: {data: ixi-voxels, target: age, reduce: "rfe:784", models: [linear, kernel, deep]}
+voxels-projection-age: {data: ixi-voxels, target: age, reduce: "projection:784", models: [linear, kernel, deep]}
+voxels-f-test-sex: {data: ixi-voxels, target: sex, reduce: "f-test:784", models: [linear, kernel, deep]}
+voxels-rfe-sex: {data: ixi-voxels, target: sex, reduce: "rfe:784", models: [linear, kernel, deep]}
+voxels-projection-sex: {data: ixi-voxels, target: sex, reduce: "projection:784", models: [linear, kernel, deep]}
+
+# Figure 3B
+axial-age: {data: ixi-axial, target: age, models: [linear, kernel, deep]}
+coronal-age: {data: ixi-coronal, target: age, models: [linear, kernel, deep]}
+sagittal-age: {data: ixi-sagittal, target: age, models: [linear, kernel, deep]}
+axial-sex: {data: ixi-axial, target: sex, models: [linear, kernel, deep]}
+coronal-sex: {data: ixi-coronal, target: sex, models: [linear, kernel, deep]}
+sagittal-sex: {data: ixi-sagittal, target: sex, models: [linear, kernel, deep]}
+
+# Figure 4
+superconductivity: {data: superconductivity, models: [linear, kernel, trees, deep]}
+connectomes-age: {data: abide-connectomes, target: age, models: [linear, kernel, deep]}
+mnist-parity: {data: mnist, target: parity, models: [linear, kernel, mlp]}
+connectomes-sex: {data: abide-connectomes, target: sex, models: [linear, kernel, deep]}

@@ -109,6 +109,6 @@ def _scale(values: np.ndarray, n_train: int, clip: float, together: bool, least:
     if clip:
         for start in range(0, len(values), _ROWS_PER_BLOCK):
             block = values[start : start + _ROWS_PER_BLOCK]
-            n_clipped += np.count_nonzero(np.abs(block) > clip)
+            n_clipped += int(np.count_nonzero(np.abs(block) > clip))
             block.clip(-clip, clip, out=block)
-    return int(n_clipped)
+    return n_clipped

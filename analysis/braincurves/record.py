@@ -34,7 +34,7 @@ class FailedCell(BaseModel):
     split: int
 
 
-class RunRecord(Design):
+class RunRecord(Design, frozen=True):
     format_version: int = FORMAT_VERSION
     options: dict[str, Any]
     model_versions: dict[str, str]

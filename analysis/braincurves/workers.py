@@ -3,7 +3,7 @@
 import os
 import signal
 from collections import deque
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Generator, Mapping, Sequence
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
 from contextlib import suppress
 from threading import Thread
@@ -35,7 +35,7 @@ def count_workers(cells: Sequence[Cell], jobs: int | None) -> int:
 
 def evaluate_cells(
     cells: Sequence[Cell], splits: Mapping[int, Split], evaluator: Evaluator, n_workers: int
-) -> Iterator[tuple[Cell, Outcome | Failure]]:
+) -> Generator[tuple[Cell, Outcome | Failure]]:
     """Each cell with its outcome, as it finishes. Closing the iterator stops the workers."""
     queue = _Queue(cells)
     if n_workers == 1:

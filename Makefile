@@ -1,0 +1,35 @@
+# Each target sets up what it needs. Python 3.11 to 3.13 and make are enough.
+PYTHON ?= python3
+BIN := .venv/bin
+UV := $(shell command -v uv 2>/dev/null || echo .uv/bin/uv)
+
+.PHONY: book test lint results bench
+
+book: .venv/.installed
+	$(BIN)/braincurves book
+
+test: .venv/.installed-all
+	$(BIN)/pytest
+
+lint: .venv/.installed-all
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+results: .venv/.installed
+	$(BIN)/braincurves results $(ARGS)
+
+bench: .venv/.installed
+	$(BIN)/python -m benchmarks $(ARGS)
+
+.venv/.installed: pyproject.toml uv.lock | $(UV)
+	$(UV) sync --frozen --inexact --no-dev
+	touch $@
+
+.venv/.installed-all: pyproject.toml uv.lock | $(UV)
+	$(UV) sync --frozen --inexact --all-extras
+	touch $@ .venv/.installed
+
+.uv/bin/uv:
+	$(PYTHON) -m venv .uv
+	.uv/bin/pip install --quiet uv

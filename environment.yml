@@ -1,0 +1,8 @@
+name: braincurves
+channels:
+  - conda-forge
+dependencies:
+  - python>=3.11,<3.14
+  - pip
+  - pip:
+      - -e .
