@@ -116,7 +116,7 @@ def test_rbf_keeps_up_with_logistic_regression_on_many_noisy_rows():
 @pytest.mark.parametrize("weighted", [False, True])
 @pytest.mark.parametrize("name", ["krr-rbf", "krr-poly", "krr-sigmoid"])
 def test_converged_points_match_kernel_ridge(name, weighted):
-    problem = simulate(0, n=60, weighted=weighted)
+    problem = simulate(0, n=63, weighted=weighted)
     grid = MODEL[name].grid(PROFILES["quick"])
     sweep, expected = MODEL[name].sweep(problem, grid), reference(name, problem, grid)
     errors = np.sqrt(((sweep.outputs - expected) ** 2).mean(axis=1)) / (1 + expected.std(axis=1))

@@ -110,7 +110,8 @@ def svm_cost(shape: Shape, grid: Grid) -> Cost:
 
 def ridge_cost(shape: Shape, grid: Grid) -> Cost:
     n, m, points = shape.n_train, shape.n_queries, len(grid_points(grid))
-    seconds = points * (1e-5 + n * (3e-11 * m + 4e-10 * n))
+    per_entry = 2.5e-10 if n < 3000 else 6e-10  # A large kernel leaves the processor's cache.
+    seconds = points * (1e-5 + n * (5e-11 * m + per_entry * n))
     return _with_products(shape, seconds, 4 * n * (n + m) + 16_000 * n + 24 * points * m)
 
 

@@ -110,12 +110,22 @@ def _lanczos(
 def _multiply(matrix: np.ndarray, constant: float, vector: np.ndarray, out: np.ndarray) -> None:
     """(matrix + constant) @ vector in float64. Memory is the limit, so it reads one triangle."""
     out[:] = constant * vector.sum()
-    for r in range(vector.size):
-        own, total = vector[r], 0.0
+    in_fours = vector.size - vector.size % 4
+    for r in range(0, in_fours, 4):  # Four rows share each pass over `vector` and `out`.
+        v0, v1, v2, v3 = vector[r], vector[r + 1], vector[r + 2], vector[r + 3]
+        sum0 = sum1 = sum2 = sum3 = 0.0
         for c in range(r):
-            total += matrix[r, c] * vector[c]
-            out[c] += matrix[r, c] * own
-        out[r] += total + matrix[r, r] * own
+            m0, m1, m2, m3 = matrix[r, c], matrix[r + 1, c], matrix[r + 2, c], matrix[r + 3, c]
+            v = vector[c]
+            sum0, sum1, sum2, sum3 = sum0 + m0 * v, sum1 + m1 * v, sum2 + m2 * v, sum3 + m3 * v
+            out[c] += m0 * v0 + m1 * v1 + m2 * v2 + m3 * v3
+        for offset, total in enumerate((sum0, sum1, sum2, sum3)):
+            out[r + offset] += total
+    for r in range(vector.size):  # What is left: the blocks on the diagonal, and the last rows.
+        out[r] += matrix[r, r] * vector[r]
+        for c in range(r - r % 4 if r < in_fours else 0, r):
+            out[r] += matrix[r, c] * vector[c]
+            out[c] += matrix[r, c] * vector[r]
 
 
 @summing
