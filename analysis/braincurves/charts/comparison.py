@@ -62,7 +62,7 @@ def gains(results: "Results") -> alt.LayerChart:
             y=y("shown"),
             fillOpacity=alt.when(off_scale).then(alt.value(0)).otherwise(alt.value(1)),
             tooltip=style.tooltips(*_TOOLTIP),
-            **series.lines() | series.points(),
+            **series.points(),
         )
         .add_params(series.picked),
     ]

@@ -10,10 +10,10 @@ from typing import Any
 
 import altair as alt
 import pandas as pd
-import pooch
 import vl_convert
 from jinja2 import Template
 from markupsafe import Markup
+from platformdirs import user_cache_path
 
 from braincurves.charts.style import THEME, WIDTH
 from braincurves.files import write_table, write_text
@@ -81,7 +81,7 @@ def script() -> str:
 def _vega_bundle() -> str:
     """Bundling takes over a second, so the result is kept in the user's cache if it can be."""
     name = f"vega-lite-{_VEGA_LITE}-{version('vl-convert-python')}.js"
-    path = pooch.os_cache("braincurves") / name
+    path = user_cache_path("braincurves") / name
     with suppress(OSError):
         return path.read_text(encoding="utf-8")
     bundle = vl_convert.javascript_bundle(vl_version=_VEGA_LITE)

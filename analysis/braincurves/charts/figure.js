@@ -31,7 +31,9 @@
 
   function fitted(source, width, dark) {
     const spec = structuredClone(source);
-    const legend = { columns: Math.max(2, Math.floor(width / 115)) };
+    const labels = (spec.layer ?? [spec]).flatMap((layer) => layer.encoding?.color?.scale?.domain);
+    const letters = Math.min(22, Math.max(10, ...labels.map((label) => `${label}`.length)));
+    const legend = { columns: Math.max(1, Math.floor((width - 50) / (6 * letters + 28))) };
     const title = { limit: width - 12 };
     for (const [part, style] of Object.entries({ legend, title }).concat(dark ? DARK : [])) {
       spec.config[part] = { ...spec.config[part], ...style };
@@ -67,8 +69,9 @@
 
     async function draw() {
       const [width, dark] = [figure.clientWidth, isDark()];
-      if (!width || drawn === `${width} ${dark}`) return;
-      drawn = `${width} ${dark}`;
+      const wanted = `${width} ${dark ? "dark" : "light"}`;
+      if (!width || drawn === wanted) return;
+      drawn = wanted;
       embedded?.finalize();
       holder.style.minHeight = `${holder.offsetHeight}px`; // or the page jumps while it is empty
       const tooltip = { theme: dark ? "dark" : "light" };
@@ -77,7 +80,7 @@
       holder.style.minHeight = "";
       holder.setAttribute("role", "img");
       holder.setAttribute("aria-label", description);
-      figure.dataset.live = dark ? "dark" : "light";
+      figure.dataset.drawn = drawn;
     }
 
     const description = holder.getAttribute("aria-label"); // Vega overwrites it

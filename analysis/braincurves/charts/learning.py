@@ -55,7 +55,7 @@ def curves(
     label = METRIC_LABELS[run.metric]
     layers = _curve_layers(table.drop(columns="family"), series, domain, label)
     if site is not None:
-        layers += _labelled_rule(site, f"site alone: {site:z.2f}")
+        layers += _labelled_rule(site, f"site alone: {site:z.2f}", above=site < sum(domain) / 2)
     beyond = f", beyond {listing(run.options['confounds'])}" if run.options["confounds"] else ""
     title = title or f"Predicting {run.target}{beyond}"
     return style.finish(layers, title, [style.provenance(results), " ".join(keys)], height=340)
@@ -98,9 +98,8 @@ def _baseline_is_far_below(table: pd.DataFrame) -> bool:
 def _score_domain(table: pd.DataFrame, site: float | None) -> list[float]:
     """All that is drawn, short of the scores and intervals that would flatten the rest."""
     best = table.score.max()
-    room = max(best, 0.4) / 4
     low, high = table[["score", "low"]].min(axis=None), table[["score", "high"]].max(axis=None)
-    bounds = [max(low, min(best, 0) - room), min(high, best + room, 1)]
+    bounds = [max(low, min(best, 0) - 0.25), min(high, best + 0.25, 1)]
     bounds += [] if site is None else [site]
     return style.padded(min(bounds), max(bounds))
 
@@ -151,8 +150,7 @@ def _curve_layers(
     layers.append(
         measured.transform_calculate(shown=f"max(datum.score, {domain[0]})")
         .mark_point(filled=True, size=60, strokeWidth=1, xOffset=shift)
-        .encode(y=y("shown"), fillOpacity=hollow, tooltip=tooltip)
-        .encode(**series.lines() | series.points())
+        .encode(y=y("shown"), fillOpacity=hollow, tooltip=tooltip, **series.points())
         .add_params(series.picked)
     )
     if (table.kind == "published").any():
@@ -163,9 +161,9 @@ def _curve_layers(
     return layers
 
 
-def _labelled_rule(score: float, text: str) -> list[alt.Chart]:
+def _labelled_rule(score: float, text: str, above: bool) -> list[alt.Chart]:
     at = alt.Chart(pd.DataFrame({"kind": [text], "score": [score]})).encode(y="score:Q")
-    label = at.mark_text(align="left", baseline="top", dx=6, dy=4, fontWeight="bold")
+    label = at.mark_text(align="left", dx=6, dy=-9 if above else 9, fontWeight="bold")
     return [at.mark_rule(strokeDash=[2, 3]), label.encode(x=alt.value(0), text="kind:N")]
 
 

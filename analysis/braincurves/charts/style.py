@@ -100,6 +100,7 @@ class Series:
     def points(self) -> dict[str, Any]:
         return {
             "color": alt.Color(self._field, scale=self._colours, title=None),
+            "stroke": alt.Stroke(self._field, scale=self._colours, title=None),
             "shape": alt.Shape(self._field, scale=self._markers, title=None),
             "opacity": self._opacity(1),
         }
@@ -118,10 +119,14 @@ class Series:
 
 def size_axis(sizes: Iterable[int]) -> alt.X:
     ticks = sorted({int(size) for size in sizes})
+    scale = alt.Scale(type="log", domain=[ticks[0] / 1.12, ticks[-1] * 1.12], nice=False)
+    if len(ticks) == 1:
+        title = f"At a training size of {ticks[0]:,}"
+        return alt.X("n_train:Q", title=title, scale=scale, axis=alt.Axis(values=[]))
     return alt.X(
         "n_train:Q",
         title="Training size (log scale)",
-        scale=alt.Scale(type="log", domain=[ticks[0] / 1.12, ticks[-1] * 1.12], nice=False),
+        scale=scale,
         axis=alt.Axis(values=ticks, format=",d", labelOverlap="greedy", labelSeparation=6),
     )
 
@@ -165,5 +170,7 @@ def finish(
         height=height,
         autosize=alt.AutoSizeParams(type="fit-x", contains="padding"),
         config=THEME,
+        # Merged with the lines' and bands' absent legends, the markers' legend would vanish too.
+        resolve={"legend": dict.fromkeys(["color", "shape", "stroke", "fill"], "independent")},
         usermeta={"title": title, "notes": list(notes)},  # a page wraps them to its own width
     )

@@ -1,0 +1,72 @@
+"""From notebooks/*.py to the site."""
+
+import shutil
+import subprocess
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+from braincurves.errors import InputError, unknown_name
+from braincurves.study import make_study
+
+_JUPYTER_BOOK = (sys.executable, "-c", "from jupyter_book.cli.main import main; main()")
+
+
+def build_book(
+    root: Path, notebooks: Sequence[str], parameters: dict[str, str], profile: str | None
+) -> Path:
+    """Execute the notebooks, build the site, and return the path of its first page.
+
+    With `notebooks` named, only they take the parameters, and the others run if they never have.
+    """
+    from braincurves.publish.execute import execute_all
+    from braincurves.publish.scripts import Script
+
+    root = root.resolve()
+    if not all((root / name).is_file() for name in ("_config.yml", "_toc.yml")):
+        raise InputError(f"{root} has no _config.yml and _toc.yml. Run this in the book's folder.")
+    if profile is not None:
+        parameters = {"profile": make_study(profile=profile).profile, **parameters}
+    scripts = {path.stem: Script(path) for path in sorted((root / "notebooks").glob("*.py"))}
+    chosen = [scripts[stem] for stem in _stems(notebooks, root, list(scripts)) or scripts]
+    known = dict.fromkeys(name for script in chosen for name in script.defaults)
+    for name in parameters:
+        if name not in known:
+            raise unknown_name("parameter", name, known)
+    unexecuted = {script: {} for script in scripts.values() if not script.executed.exists()}
+    execute_all(unexecuted | {script: script.values(parameters) for script in chosen}, root)
+    return _build_site(root)
+
+
+def _stems(notebooks: Sequence[str], root: Path, known: list[str]) -> list[str]:
+    stems = []
+    for name in notebooks:
+        path = Path(name)
+        stem = path.stem if path.suffix in (".py", ".ipynb") else path.name
+        folders = {path.parent.resolve(), (root / path.parent).resolve()}
+        if path.name != name and (root / "notebooks").resolve() not in folders:
+            raise InputError(f"{name} is not in the book. Move it into {root / 'notebooks'}.")
+        if stem not in known:
+            raise unknown_name("notebook", stem, known)
+        stems.append(stem)
+    return stems
+
+
+def _build_site(root: Path) -> Path:
+    site = root / "_build" / "html"
+    # From nothing: an incremental build forgets old warnings, and keeps pages that were removed.
+    shutil.rmtree(site, ignore_errors=True)
+    options = ["--all", "--warningiserror", "--keep-going", "--quiet"]
+    build = subprocess.run(
+        [*_JUPYTER_BOOK, "build", str(root), *options],
+        capture_output=True,
+        text=True,
+        errors="replace",
+    )
+    if build.returncode:
+        # After Sphinx's messages comes a traceback that says only that there were some.
+        messages = build.stderr.rpartition("Traceback (most recent call last):")[0].strip()
+        raise InputError(
+            f"The site did not build cleanly. Mend this and run again:\n{messages or build.stderr}"
+        )
+    return site / "index.html"

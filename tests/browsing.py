@@ -1,0 +1,40 @@
+"""Opening pages in Chromium, and noting all that goes wrong in them."""
+
+import shutil
+from contextlib import contextmanager
+
+import pytest
+
+WIDTHS = (420, 1300)
+
+
+@contextmanager
+def watched_page(home):
+    """A page, and a list of its console errors and of its requests outside `home`, all blocked."""
+    chromium = shutil.which("chromium") or pytest.skip("put chromium on PATH to test the pages")
+    problems = []
+
+    def admit(route):
+        if route.request.url.startswith(home):
+            route.continue_()
+        else:
+            problems.append(f"outside request: {route.request.url}")
+            route.abort()
+
+    with pytest.importorskip("playwright.sync_api").sync_playwright() as playwright:
+        page = playwright.chromium.launch(executable_path=chromium).new_page()
+        page.route("**/*", admit)
+        page.on("pageerror", lambda error: problems.append(str(error)))
+        page.on("console", lambda line: line.type == "error" and problems.append(line.text))
+        yield page, problems
+
+
+def check_fit(page, width):
+    """At this width every figure is drawn, live, and nothing scrolls sideways."""
+    page.set_viewport_size({"width": width, "height": 900})
+    page.wait_for_function(
+        """[...document.querySelectorAll(".bc-figure")].every((figure) =>
+            figure.dataset.drawn?.startsWith(`${figure.clientWidth} `)
+            && figure.querySelector("svg .role-mark > *"))"""
+    )
+    assert page.evaluate("document.documentElement.scrollWidth") <= width
