@@ -112,11 +112,13 @@ def _lda_cost(shape: Shape, grid: Grid) -> Cost:
     return Cost(0.002 + n * p * (5e-9 + 2.5e-11 * rank), 4 * n * p + 16 * rank * (rank + 1024))
 
 
-def _one_vs_rest_cost(shape: Shape, grid: Grid, iterations: int) -> Cost:
+def _one_vs_rest_cost(shape: Shape, grid: Grid, iterations_per_row: float) -> Cost:
     n, m, p, n_classes = shape
     rank, fits = min(n, p), n_classes if n_classes > 2 else 1
-    rotation = 2.5e-11 * n * p * rank + (1.2e-10 if p > n else 6e-11) * rank**3
-    iteration = 1e-4 + n * (fits + 1) * (5e-9 + 2e-11 * rank)
+    rotation = n * n * (1.3e-11 * p + 1.2e-10 * n) if p > n else p * p * (2.5e-11 * n + 6e-11 * p)
+    # Most iterations go to nearly separable classes, which take many features as well as rows.
+    iterations = 80 + iterations_per_row * min(n, p * p / 100) * min(1, n / p)
+    iteration = 6e-5 + n * (fits + 1) * (5e-9 + 2e-11 * rank)
     scores = 12 * len(grid["C"]) * m * fits
     memory = (
         4 * n * rank + 60 * n * fits + scores + (32 * n * n + 4 * m * n if p > n else 12 * p * p)
@@ -146,7 +148,7 @@ MODELS = [
         ("classification",),
         sweep_logistic,
         _c_grid,
-        partial(_one_vs_rest_cost, iterations=200),
+        partial(_one_vs_rest_cost, iterations_per_row=0.08),
     ),
     Model(
         "linear-svm",
@@ -154,7 +156,7 @@ MODELS = [
         ("classification",),
         sweep_linear_svm,
         _c_grid,
-        partial(_one_vs_rest_cost, iterations=600),
+        partial(_one_vs_rest_cost, iterations_per_row=0.4),
     ),
     Model("ridge", "linear", ("regression",), sweep_ridge, _alpha_grid, _ridge_cost),
     Model("lasso", "linear", ("regression",), sweep_lasso, _alpha_grid, _lasso_cost),

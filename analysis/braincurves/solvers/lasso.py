@@ -30,9 +30,10 @@ class Lasso:
 
     def path(self, alphas: Sequence[float]) -> tuple[np.ndarray, np.ndarray]:
         """Coefficients (alphas, p), and whether each converged."""
-        coefs, converged = [np.zeros(self.rows.shape[1])], []
+        coefs = [np.zeros(self.rows.shape[1])]
+        converged: list[bool] = []
         for alpha in alphas:
-            # Past a point that stopped short, a warm start alone beats 1,000 cold epochs.
+            # Past a point that stopped short, few warm epochs do as well as 1,000 cold ones.
             coef, solved = self.fit(coefs[-1], alpha, EPOCHS if all(converged) else EPOCHS // 5)
             coefs.append(coef)
             converged.append(solved)
@@ -78,7 +79,7 @@ def _gap(coef: np.ndarray, correlations: np.ndarray, error: float, alpha: float)
 
 def _working_set(coef: np.ndarray, correlations: np.ndarray) -> np.ndarray:
     """The features in use, and those that are most correlated with the residual."""
-    in_use = np.count_nonzero(coef)
+    in_use = int(np.count_nonzero(coef))
     priority = np.where(coef != 0, np.inf, abs(correlations))
     return np.sort(np.argsort(-priority)[: in_use + max(LEAST_NEW_FEATURES, in_use // 2)])
 
