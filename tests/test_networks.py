@@ -3,6 +3,7 @@ import os
 import random
 import subprocess
 import sys
+import threading
 from dataclasses import replace
 
 import numpy as np
@@ -229,6 +230,7 @@ def test_the_version_ignores_comments_and_position():
     ("build", "grid", "message"),
     [
         (lambda shape: None, None, r"function of \(input_shape, n_outputs\)"),
+        (lambda shape, n, lock=threading.Lock(): None, None, "cannot be sent"),  # noqa: B008
         (linear, {"widht": [1]}, "widht"),
         (linear, {"l2": 0.1}, "a list of values"),
         (linear, {"epochs": [0]}, "whole numbers from 1"),

@@ -4,6 +4,7 @@ import inspect
 from collections.abc import Callable
 from functools import partial
 from numbers import Integral, Real
+from pickle import PicklingError
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -44,7 +45,7 @@ _SCHEDULES = {
 # The standard subsets are a factor of 10 or 100 apart, and leave out the values that tell least:
 # 10^-0.5 shrinks the dense network to a constant, and 1e-7 differs from 1e-5 by less than a seed.
 _DENSE_L2 = {
-    "quick": [1e-4],
+    "quick": [1e-3],
     "standard": [1e-1, 1e-2, 1e-3, 1e-4],
     "paper": [10 ** (-quarters / 4) for quarters in range(2, 17)],
 }
@@ -71,12 +72,22 @@ def from_keras(
         raise InputError(
             f"The builder of {name} must be a function of ({arguments}): {error}."
         ) from None
+    import cloudpickle
+
+    # As bytes, the builder stays as its version describes it, and loads no Keras until it runs.
+    try:
+        packed = cloudpickle.dumps(build)
+    except (TypeError, PicklingError) as error:
+        raise InputError(
+            f"The builder of {name} cannot be sent to a worker: {error}. "
+            "Create that object inside the builder."
+        ) from None
     version = f"{_VERSION}-{fingerprint(build)}" + "-images" * images
     return Model(
         name,
         "deep",
         _TASKS,
-        sweep=partial(_sweep, "sweep_builder", name, images, build, version),
+        sweep=partial(_sweep, "sweep_builder", name, images, packed, version),
         grid=partial(_grid, _CONVOLUTIONAL_L2, axes),
         cost=partial(_cost, _convolutional_update if images else _dense_update),
         version=version,

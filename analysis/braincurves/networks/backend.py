@@ -36,7 +36,11 @@ elif keras.backend.backend() == "jax":
     import jax
 
     # Left alone, XLA picks GPU kernels by timing them, so that two runs round differently.
-    _GPU_OPTIONS = {"xla_gpu_deterministic_ops": True, "xla_gpu_autotune_level": 0}
+    _GPU_OPTIONS = {
+        "xla_gpu_deterministic_ops": True,
+        "xla_gpu_autotune_level": 0,
+        "xla_gpu_enable_triton_gemm": False,  # untimed, cuBLAS is the safer choice
+    }
 
     def gradient(function: Function, weights: list[Any]) -> tuple[list[Any], Any]:
         return jax.grad(function, has_aux=True)(weights)

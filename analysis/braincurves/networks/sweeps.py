@@ -1,5 +1,6 @@
 """From a builder to a sweep: build its model, check it, and keep what was compiled."""
 
+import pickle
 import random
 from collections.abc import Callable, Hashable
 from functools import partial
@@ -32,9 +33,10 @@ def sweep_published(name: str, images: bool, problem: Problem, grid: Grid) -> Sw
 
 
 def sweep_builder(
-    name: str, images: bool, build: Callable, version: str, problem: Problem, grid: Grid
+    name: str, images: bool, packed: bytes, version: str, problem: Problem, grid: Grid
 ) -> Sweep:
     shape, n_outputs = _signature(name, images, problem)
+    build = pickle.loads(packed)
 
     def prepare(options: dict[str, Any], rng: np.random.Generator) -> tuple[Program, Variables]:
         # A fresh model starts as its own initialisers say. An earlier one's program trains it.
