@@ -85,6 +85,7 @@ Markdown(f"**{seed}** {label} from {data}")"""
     ("code", "message"),
     [
         ("1 / seed", r"(?s)first.py failed in this cell:\s+1 / seed.*ZeroDivisionError"),
+        ("import os\nos._exit(1)", "kernel of notebooks.first.py died"),
         (
             "from braincurves import InputError\nraise InputError('No such column.')",
             r"^notebooks.first.py: No such column.$",

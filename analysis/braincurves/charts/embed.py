@@ -84,7 +84,7 @@ def _vega_bundle() -> str:
     path = user_cache_path("braincurves") / name
     with suppress(OSError):
         return path.read_text(encoding="utf-8")
-    bundle = vl_convert.javascript_bundle(vl_version=_VEGA_LITE)
+    bundle = vl_convert.javascript_bundle(vl_version=_VEGA_LITE)  # type: ignore[call-arg]
     with suppress(OSError):
         path.parent.mkdir(parents=True, exist_ok=True)
         write_text(path, bundle)

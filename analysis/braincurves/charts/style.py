@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 SHADES = {
     "linear": ("#dc4a1e", "#f08c5a", "#b02a2a"),
     "kernel": ("#009e7f", "#4cc4ab", "#0b7565"),
-    "trees": ("#d9a800", "#a88410", "#e6c84f"),
+    "trees": ("#bd5bbf", "#de93d9", "#92459c"),
     "deep": ("#2f6fe4", "#74a9f7", "#5551cf"),
     "baseline": ("#8b9098", "#b0b4ba", "#6a6f77"),
 }
@@ -119,7 +119,9 @@ class Series:
 
 def size_axis(sizes: Iterable[int]) -> alt.X:
     ticks = sorted({int(size) for size in sizes})
-    scale = alt.Scale(type="log", domain=[ticks[0] / 1.12, ticks[-1] * 1.12], nice=False)
+    scale = alt.Scale(
+        type="log", domain=[ticks[0] / 1.01, ticks[-1] * 1.01], padding=14, nice=False
+    )
     if len(ticks) == 1:
         title = f"At a training size of {ticks[0]:,}"
         return alt.X("n_train:Q", title=title, scale=scale, axis=alt.Axis(values=[]))
@@ -163,8 +165,8 @@ def finish(
     layers: Sequence[alt.Chart], title: str, notes: Sequence[str], height: int
 ) -> alt.LayerChart:
     subtitle = [line for note in notes for line in wrap(note, 120)]
-    return alt.layer(
-        *layers,
+    return alt.LayerChart(
+        layer=list(layers),
         title=alt.TitleParams(wrap(title, 85), subtitle=subtitle),
         width=WIDTH,
         height=height,

@@ -33,8 +33,12 @@ def build_book(
     for name in parameters:
         if name not in known:
             raise unknown_name("parameter", name, known)
-    unexecuted = {script: {} for script in scripts.values() if not script.executed.exists()}
-    execute_all(unexecuted | {script: script.values(parameters) for script in chosen}, root)
+    jobs = {
+        script: script.values(parameters if script in chosen else {})
+        for script in scripts.values()
+        if script in chosen or not script.executed.exists()
+    }
+    execute_all(jobs, root)
     return _build_site(root)
 
 

@@ -1,6 +1,6 @@
 """Executing notebooks side by side, each in a kernel of this interpreter."""
 
-import asyncio
+import logging
 import os
 import signal
 import sys
@@ -16,6 +16,8 @@ import zmq
 from joblib import cpu_count
 from jupyter_client.kernelspec import KernelSpecManager
 from jupyter_client.manager import AsyncKernelManager
+from jupyter_client.utils import run_sync
+from nbclient.exceptions import DeadKernelError
 from rich.text import Text
 
 from braincurves.errors import InputError
@@ -35,7 +37,7 @@ class _Kernels:
         kernels = self
 
         class Manager(AsyncKernelManager):
-            async def start_kernel(self, **options: Any) -> None:
+            async def start_kernel(self, **options: Any) -> None:  # type: ignore[override]
                 # With nowhere to look, python3 is this interpreter, whatever the user installed.
                 self.kernel_spec_manager = KernelSpecManager(kernel_dirs=[])
                 self.transport_encryption = "auto" if zmq.has("curve") else "disabled"
@@ -52,11 +54,12 @@ class _Kernels:
         self._stopped = True
         for manager in self._started:
             if manager.has_kernel:
-                asyncio.run(manager.signal_kernel(signal.SIGTERM))
+                run_sync(manager.signal_kernel)(signal.SIGTERM)
 
 
 def execute_all(scripts: Mapping[Script, dict[str, Any]], root: Path) -> None:
     """Write each script's .ipynb. The first failure stops the others, and is raised."""
+    logging.getLogger("papermill").setLevel(logging.CRITICAL)  # it also raises what it logs
     kernels = _Kernels(root)
     with ThreadPoolExecutor(cpu_count()) as pool:
         jobs = [pool.submit(_execute, *job, root, kernels) for job in scripts.items()]
@@ -79,8 +82,15 @@ def _execute(script: Script, values: dict[str, Any], root: Path, kernels: _Kerne
             values,
             progress_bar=False,
             start_timeout=300,
+            # Or a kernel logs, as an error, the interrupt that is part of an orderly shutdown.
+            extra_arguments=["--log-level=CRITICAL"],
             kernel_manager_class=kernels.manager_class,
         )
+    except DeadKernelError:
+        raise InputError(
+            f"The kernel of {name} died, most likely for lack of memory. "
+            "Build that notebook alone, or with smaller sizes."
+        ) from None
     except papermill.PapermillExecutionError as error:
         if error.ename == InputError.__name__:
             raise InputError(f"{name}: {error.evalue}") from None

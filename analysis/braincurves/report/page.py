@@ -52,7 +52,8 @@ def _figures(results: "Results") -> dict[str, Markup]:
         "curves": (
             charts.curves(results),
             f"Mean test {metric} of each tuned model. Point at a marker for its values, and "
-            "click the legend to pick out a model.",
+            "click the legend to pick out a model. Overlapping bands do not show that two models "
+            "are alike: that takes a comparison within each split.",
             f"Learning curves. {answer.details[0]}",
         )
     }
