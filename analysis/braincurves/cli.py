@@ -1,6 +1,7 @@
 """The commands. Each imports its work when it runs, so that --help answers at once."""
 
 import inspect
+import io
 import os
 import sys
 from collections.abc import Callable
@@ -25,6 +26,8 @@ app = typer.Typer(
 
 def main() -> None:
     os.environ.update(ONE_THREAD)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # not every terminal can show R² or ×
     try:
         app()
     except InputError as error:

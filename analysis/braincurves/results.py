@@ -19,7 +19,7 @@ from braincurves.stats.verdict import verdict_table
 if TYPE_CHECKING:
     import altair as alt
 
-_TEXT_COLUMNS = ["dataset", "representation", "model", "params", "at_edge", "cell"]
+_TEXT_COLUMNS = ["model", "params", "at_edge", "cell"]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -77,12 +77,10 @@ def load(folder: str | os.PathLike[str]) -> Results:
         if record["format_version"] > FORMAT_VERSION:
             raise InputError(f"{folder} was written by a newer braincurves. Upgrade to open it.")
         run = RunRecord(**record)
-        scores = pd.read_csv(
-            folder / "scores.csv",
-            converters=dict.fromkeys(_TEXT_COLUMNS, str),
-            float_precision="round_trip",
-        )
-        return Results(scores.assign(dataset=run.dataset), run)
+        scores = pd.read_csv(folder / "scores.csv", dtype=dict.fromkeys(_TEXT_COLUMNS, str))
+        # The names come from run.json, as a table's are escaped for spreadsheets.
+        names = {"dataset": run.dataset, "representation": run.representation}
+        return Results(scores.fillna({"at_edge": ""}).assign(**names), run)
     except InputError:
         raise
     except (OSError, ValueError, KeyError, TypeError) as error:

@@ -5,15 +5,18 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
+import pandas as pd
 import yaml
 
 from braincurves.api import open_run
 from braincurves.engine import outcomes_in, score_table
 from braincurves.errors import InputError, unknown_name
+from braincurves.files import write_table
 from braincurves.models.registry import choose_models
 from braincurves.plan import plan_cells
 from braincurves.record import shareable_options
 from braincurves.results import Results, load, save_scores
+from braincurves.stats.calibration import SIMULATIONS
 from braincurves.study import Study, make_study
 
 _STUDIES = Path("notebooks", "studies.yml")
@@ -74,7 +77,8 @@ def obtain(name: str, study: Study, recompute: bool = False) -> Results:
 
 def update_results(names: Sequence[str], models: str | None, jobs: int | None) -> Iterator[str]:
     """Compute what results/ lacks, and say so study by study."""
-    studies = {name: defined_study(name, jobs=jobs) for name in names or definitions()}
+    names = names or [*definitions(), *SIMULATIONS]
+    studies = {name: defined_study(name, jobs=jobs) for name in names if name not in SIMULATIONS}
     for name, study in studies.items():
         if models is not None:
             study = _narrowed(name, study, make_study(models=models).models)
@@ -85,6 +89,25 @@ def update_results(names: Sequence[str], models: str | None, jobs: int | None) -
             folder.mkdir(parents=True, exist_ok=True)
             save_scores(results, folder)
         yield f"{name}: {len(results.scores):,} cells, of which {results.n_computed:,} are new"
+    for name in names:
+        if name in SIMULATIONS:
+            yield f"{name}: {_update_simulation(name):,} trials"
+
+
+def simulation_results(name: str) -> pd.DataFrame:
+    return pd.read_csv(book_root() / "results" / f"{name}.csv")
+
+
+def _update_simulation(name: str) -> int:
+    path = book_root() / "results" / f"{name}.csv"
+    rows = simulation_results(name).to_dict("records") if path.exists() else []
+    trials = dict(SIMULATIONS[name]())
+    for label, trial in trials.items():
+        if not any(row["trial"] == label for row in rows):
+            rows += [{"trial": label, **row} for row in trial()]
+            path.parent.mkdir(exist_ok=True)
+            write_table(path, pd.DataFrame(rows))
+    return len(trials)
 
 
 def _narrowed(name: str, study: Study, asked: Sequence[str]) -> Study:

@@ -72,7 +72,9 @@ class Study(BaseModel):
     features: Names = Field((), description="Feature columns, by name or glob. Found if left out.")
     exclude: Names = Field((), description="Columns that are not features, by name or glob.")
     missing: Annotated[tuple[str, ...], BeforeValidator(_as_codes)] = Field(
-        (), description="A code that means 'missing' in a column, as COLUMN=CODE."
+        (),
+        description="A code that means 'missing' in a column, as COLUMN=CODE. "
+        "COLUMN=none says that a suspect code is a real value.",
     )
     visit: str | None = Field(None, description="Use only this visit of each participant.")
     exclude_ids: Paths = Field(

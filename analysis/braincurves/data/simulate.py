@@ -1,5 +1,7 @@
 """Simulated cohorts whose truth is known."""
 
+from typing import Any
+
 import numpy as np
 
 
@@ -32,3 +34,31 @@ def partly_nonlinear(
     X = rng.standard_normal((n, n_features))
     parts = [X.sum(axis=1) / np.sqrt(n_features), X[:, 0] * X[:, 1], rng.standard_normal(n)]
     return X, np.sqrt([linear, nonlinear, 1 - linear - nonlinear]) @ np.array(parts)
+
+
+def pure_noise(n: int, rng: np.random.Generator) -> dict[str, Any]:
+    """Many measures and an unrelated target: some measures correlate with it by chance."""
+    return {"X": rng.standard_normal((n, 2000)), "y": rng.standard_normal(n)}
+
+
+def lookalikes(n: int, rng: np.random.Generator, per_set: int, spread: float) -> dict[str, Any]:
+    """Sets of rows with like measures and a like target, such as relatives or repeat visits.
+
+    Nothing links measures to target, so a model gains only by recognising the set.
+    """
+    sets = np.arange(n) // per_set
+    shared = rng.standard_normal((sets[-1] + 1, 31))[sets]
+    values = shared + spread * rng.standard_normal(shared.shape)
+    return {"X": values[:, 1:], "y": values[:, 0], "sets": sets}
+
+
+def three_scanners(n: int, rng: np.random.Generator) -> dict[str, Any]:
+    """Measures whose mean and spread depend on the site, and targets that depend on it alone."""
+    site = rng.integers(3, size=n)
+    spread = np.array([0.6, 1.0, 1.6])[site, None]
+    return {
+        "X": rng.standard_normal((3, 30))[site] + spread * rng.standard_normal((n, 30)),
+        "y": site + 0.3 * rng.standard_normal(n),
+        "classes": rng.random(n) < np.array([0.2, 0.5, 0.8])[site],
+        "site": np.array(["a", "b", "c"])[site],
+    }

@@ -1,0 +1,165 @@
+import json
+import os
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+from filelock import FileLock
+from sklearn.ensemble import HistGradientBoostingClassifier
+from sklearn.linear_model import Ridge
+
+import braincurves
+from braincurves import InputError, from_estimator, learning_curves
+from braincurves.data.simulate import brain_like, partly_nonlinear
+from braincurves.evaluate import select
+from braincurves.models.contract import Model, Problem, Sweep
+from braincurves.models.estimators import sweep_estimator
+from braincurves.models.registry import MODELS
+
+X, Y = partly_nonlinear(200, 0.4, 0.3)
+SMALL = {"models": "ridge,krr-rbf", "sizes": "30,100", "splits": 2, "profile": "quick", "jobs": 1}
+
+
+def run(X=X, y=Y, **options):
+    return learning_curves(X, y, **SMALL | options)
+
+
+def assert_same_scores(first, second):
+    columns = ["model", "n_train", "split", "val_score", "test_score", "params", "cell"]
+    pd.testing.assert_frame_equal(first.scores[columns], second.scores[columns], check_exact=True)
+
+
+def test_a_second_run_computes_only_what_is_new(tmp_path):
+    assert run(out=tmp_path).n_computed == 12
+    assert run(out=tmp_path, margin=0.05).n_computed == 0
+    assert run(out=tmp_path, splits=3).n_computed == 6
+    assert run(out=tmp_path, sizes="30,50,100").n_computed == 6
+    assert run(out=tmp_path, models="linear,krr-rbf").n_computed == 4
+    assert run(out=tmp_path, seed=1).n_computed == 12
+    changed = X.copy()
+    changed[0, 0] += 1
+    assert run(changed, out=tmp_path).n_computed == 12
+    assert run(out=tmp_path).n_computed == 0
+
+
+def test_scores_depend_on_neither_workers_nor_row_order():
+    order = np.random.default_rng(0).permutation(200)
+    assert_same_scores(run(), run(X[order], Y[order], jobs=2))
+
+
+def test_a_folder_reads_back_and_keeps_ids_private(tmp_path):
+    ids = [f"sub-XQ{number:04}" for number in range(200)]
+    results = run(out=tmp_path, ids=ids)
+    pd.testing.assert_frame_equal(braincurves.load(tmp_path).scores, results.scores)
+    shared = {path.name: path.read_text() for path in tmp_path.iterdir() if path.is_file()}
+    assert set(shared) == {"scores.csv", "verdict.csv", "forecast.csv", "run.json", "report.html"}
+    assert not any("XQ0" in text for text in shared.values())
+    assert json.loads(shared["run.json"])["n_participants"] == 200
+
+    splits = pd.read_parquet(tmp_path / "private/splits.parquet").query("split == 1")
+    predictions = pd.read_parquet(tmp_path / "private/predictions.parquet")
+    cell = "model == 'ridge' and n_train == 30 and split == 1"
+    row, predicted = results.scores.query(cell).iloc[0], predictions.query(cell)
+    assert set(predicted.id) == set(splits.query("role == 'test'").id)
+    assert ((predicted.predicted - predicted.observed) ** 2).mean() == pytest.approx(row.mse)
+
+    train = [ids.index(name) for name in splits.query("role == 'train' and order < 30").id]
+    test = [ids.index(name) for name in predicted.id]
+    scaled = (X - X[train].mean(axis=0)) / X[train].std(axis=0)
+    by_hand = Ridge(**json.loads(row.params)).fit(scaled[train], Y[train])
+    assert by_hand.score(scaled[test], Y[test]) == pytest.approx(row.test_score, abs=1e-4)
+
+
+def test_a_damaged_cell_is_computed_again(tmp_path):
+    first = run(out=tmp_path)
+    next((tmp_path / "private/cells").iterdir()).write_text('{"row": {"val')
+    second = run(out=tmp_path)
+    assert second.n_computed == 1
+    assert_same_scores(first, second)
+
+
+def test_a_folder_in_other_use_is_left_alone(tmp_path):
+    (tmp_path / "scores.csv").write_text("mine")
+    with pytest.raises(InputError, match="not a run's"):
+        run(out=tmp_path)
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["mine"]
+
+    out = tmp_path / "run"
+    run(out=out)
+    with pytest.raises(InputError, match="holds another study"):
+        run(y=pd.Series(-Y, name="age"), out=out)
+    with FileLock(out / "private/lock"), pytest.raises(InputError, match="Another run"):
+        run(out=out)
+
+
+def test_a_failed_fit_is_reported_and_never_scored(capsys):
+    def sweep(problem, grid):
+        return Sweep(np.full((1, len(problem.queries)), np.nan if len(problem.y) == 30 else 0.0))
+
+    results = run(models=["ridge", Model("fragile", "kernel", ("regression",), sweep)])
+    assert set(results.scores.query("model == 'fragile'").n_train) == {100}
+    assert [(cell.model, cell.n_train) for cell in results.run.failed] == [("fragile", 30)] * 2
+    assert "fragile failed at n = 30" in capsys.readouterr().err
+
+
+def test_a_worker_that_dies_is_replaced(tmp_path):
+    def sweep(problem, grid):
+        if not (tmp_path / "died").exists():
+            (tmp_path / "died").touch()
+            os._exit(9)
+        return Sweep(np.zeros((1, len(problem.queries))))
+
+    results = run(models=[Model("mortal", "kernel", ("regression",), sweep)], jobs=2)
+    assert (len(results.scores), results.run.failed) == (8, ())
+
+
+def test_an_estimator_scores_as_the_tuned_path_does():
+    grid = {"alpha": 2.0 ** np.array([15, 11, 7, 3, -1, -5, -9, -13, -15])}
+    own = from_estimator("own", Ridge(), grid, family="linear")
+    scores = run(models=["ridge", own]).scores.groupby("model").test_score
+    np.testing.assert_allclose(scores.get_group("own"), scores.get_group("ridge"), atol=1e-4)
+    assert own.version != from_estimator("own", Ridge(positive=True), family="linear").version
+
+
+def test_unequal_classes_are_scored_so_that_guessing_is_chance():
+    scores = run(y=Y > np.quantile(Y, 0.85), models="logistic").scores
+    assert set(scores.metric) == {"balanced_accuracy"}
+    assert (scores.query("model == 'baseline'").test_score == 0.5).all()
+
+
+def test_a_shuffled_target_has_no_skill():
+    assert run(permute=True).scores.test_score.mean() < 0.02 < run().scores.test_score.mean()
+
+
+@pytest.fixture
+def problem():
+    features, _, classes = brain_like(160, n_features=8)
+    features, y = features.astype(np.float32), classes % 3
+    return Problem(features[:120], y[:120], np.ones(120), features[120:], y[120:], np.ones(40), 3)
+
+
+def test_a_tie_goes_to_the_first_point_and_a_capped_winner_is_finished(problem):
+    right, wrong = problem.validation_y.astype(float), np.full(40, 9.0)
+    nearly = np.r_[right[:-1], 9]
+    sweep = Sweep(np.array([wrong, nearly, nearly, right]), np.array([True, True, True, False]))
+    assert select(replace(sweep, finish=lambda point: (right, True)), problem)[::2] == (3, True)
+    assert select(replace(sweep, finish=lambda point: (wrong, True)), problem)[::2] == (1, True)
+    assert select(replace(sweep, finish=lambda point: (right, False)), problem)[::2] == (3, False)
+
+
+def test_staged_boosting_matches_separate_fits(problem):
+    staged = MODELS["boosting"].sweep(problem, {"stages": [3, 8], "depth": [2, 3]})
+    separate = sweep_estimator(
+        HistGradientBoostingClassifier(), problem, {"max_iter": [3, 8], "max_depth": [2, 3]}
+    )
+    np.testing.assert_array_equal(staged.outputs, separate.outputs)
+
+
+def test_a_series_is_paired_with_a_frame_by_index():
+    frame = pd.DataFrame(X, index=pd.Index([f"p{number}" for number in range(200)], name="subject"))
+    y = pd.Series(Y, index=frame.index, name="score")
+    assert_same_scores(run(frame, y), run(frame, y.sample(frac=1, random_state=0)))
+    assert_same_scores(run(frame, y), run([frame, y.to_frame()], "score"))
+    with pytest.raises(InputError, match="index of 'score' does not match"):
+        run(frame, y.reset_index(drop=True))

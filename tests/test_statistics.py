@@ -1,0 +1,130 @@
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import stats
+
+from braincurves import Results, learning_curves
+from braincurves.data.simulate import partly_nonlinear, three_scanners
+from braincurves.stats.forecast import backtest, power_law
+from braincurves.stats.intervals import Interval
+from braincurves.stats.verdict import judge
+
+SIZES = np.array([25, 50, 100, 200, 400, 700])
+FAMILIES = {"baseline": "baseline", "ridge": "linear", "lasso": "linear", "krr-rbf": "kernel"}
+
+
+@pytest.fixture(scope="module")
+def run():
+    X, y = partly_nonlinear(1000, 0.4, 0)
+    return learning_curves(X, y, models="baseline", sizes=30, splits=1).run
+
+
+def invented(run, sizes=SIZES, splits=10, noise=0.005, **curves):
+    """Results whose test scores follow the given curves of the training size."""
+    rng = np.random.default_rng(0)
+    rows = [
+        (model, FAMILIES[model], n, split, curve(n), curve(n) + noise * rng.standard_normal())
+        for name, curve in {"baseline": lambda n: 0, **curves}.items()
+        for model in [name.replace("_", "-")]
+        for n in sizes
+        for split in range(splits)
+    ]
+    columns = ["model", "family", "n_train", "split", "val_score", "test_score"]
+    return Results(pd.DataFrame(rows, columns=columns), run)
+
+
+def rising(n):
+    return 0.7 - 2 * n**-0.5
+
+
+@pytest.mark.parametrize(
+    ("low", "high", "verdict"),
+    [
+        (0.001, 0.005, "better"),
+        (-0.2, -0.001, "worse"),
+        (-0.009, 0.009, "equivalent"),
+        (-0.001, 0.02, "inconclusive"),
+    ],
+)
+def test_the_four_verdicts(low, high, verdict):
+    assert judge(Interval((low + high) / 2, low, high), margin=0.01) == verdict
+
+
+def test_the_interval_is_corrected_and_models_are_chosen_on_validation(run):
+    results = invented(run, ridge=rising, lasso=lambda n: 0.1, krr_rbf=rising)
+    scores = results.scores
+    scores.loc[scores.model == "lasso", "test_score"] = 0.99
+    last = scores[scores.n_train == 700].pivot(index="split", columns="model", values="test_score")
+    gains = last["krr-rbf"] - last["ridge"]
+    error = gains.std() * np.sqrt(1 / 10 + 150 / 850)
+    row = results.verdict().iloc[-1]
+    assert (row.low, row.high) == pytest.approx(stats.t.interval(0.95, 9, gains.mean(), error))
+
+
+@pytest.mark.parametrize(
+    ("gain", "noise", "words"),
+    [
+        (0.1, 0.005, "kernel models beat linear models."),
+        (0.005, 0.001, "too little to matter"),
+        (-0.1, 0.005, "do worse"),
+        (0, 0.002, "equally well"),
+        (0, 0.05, "cannot tell"),
+    ],
+)
+def test_the_headline_says_what_the_interval_does(run, gain, noise, words):
+    results = invented(run, noise=noise, ridge=rising, krr_rbf=lambda n: rising(n) + gain)
+    assert words in results.answer().headline
+
+
+def test_without_skill_there_is_no_winner_and_no_forecast(run):
+    results = invented(run, ridge=lambda n: -0.2, krr_rbf=lambda n: -0.01)
+    assert "no model beats the baseline" in results.answer().headline
+    assert results.forecast().empty
+
+
+@pytest.mark.parametrize("options", [{"splits": 1, "krr_rbf": rising}, {}])
+def test_one_split_or_one_family_has_no_verdict(run, options):
+    results = invented(run, ridge=rising, **options)
+    assert results.verdict().empty
+    assert "no verdict" in results.answer().headline
+
+
+def test_the_forecast_recovers_a_power_law(run):
+    forecast = invented(run, ridge=rising).forecast()
+    truth = rising(forecast.n_train)
+    assert list(forecast.n_train) == [1050, 1400, 2100, 2800]
+    assert truth.between(forecast.low, forecast.high).all()
+    np.testing.assert_allclose(forecast.score, truth, atol=0.005)
+
+
+def test_a_forecast_neither_passes_one_nor_falls():
+    curves = np.array([np.linspace(0.1, 0.99, 6), np.linspace(0.6, 0.5, 6)])
+    steep, falling = power_law(SIZES.astype(float), curves, np.array([700, 1e9]))
+    assert steep[0] < steep[1] <= 1
+    assert falling[0] == falling[1]
+
+
+@pytest.mark.parametrize("sizes", [SIZES[:4], np.arange(300, 800, 100)])
+def test_a_short_curve_is_not_extrapolated(run, sizes):
+    results = invented(run, sizes, ridge=rising)
+    assert results.forecast().empty
+    assert "5 training sizes that span a factor of 8" in results.answer().outlook[-1]
+
+
+def test_the_backtest_hides_what_it_forecasts(run):
+    honest = invented(run, ridge=rising).scores
+    broken = honest.assign(test_score=honest.test_score.mask(honest.n_train == 700, 0))
+    first, second = backtest(honest, run), backtest(broken, run)
+    assert list(first.n_train) == [700]
+    assert first.score[0] == second.score[0]
+    assert first.observed[0] != second.observed[0]
+
+
+def test_the_headline_warns_of_a_site_that_predicts_the_target():
+    data = three_scanners(200, np.random.default_rng(0))
+    frame = pd.DataFrame(data["X"]).assign(site=data["site"], score=data["y"])
+    options = {"models": "ridge,krr-rbf", "sizes": 100, "profile": "quick", "jobs": 1}
+    assert "site alone" in learning_curves(frame, "score", **options).answer().headline
+    controlled = learning_curves(frame, "score", confounds="site", **options)
+    assert "site alone" not in controlled.answer().headline
+    assert controlled.run.control.score > 0.8
