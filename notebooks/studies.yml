@@ -10,8 +10,8 @@ lifespan-classes: {data: lifespan, target: [sex, age], models: [linear, kernel, 
 connectomes-classes: {data: abide-connectomes, target: [sex, age], models: [linear, kernel, deep]}
 
 # Structural measures: does site, or the range of ages, explain a lead?
-lifespan-age: {data: lifespan, target: age, models: [linear, kernel, trees]}
-lifespan-age-beyond-site: {data: lifespan, target: age, confounds: site, models: [linear, kernel, trees]}
+lifespan-age: {data: lifespan, target: age, models: [linear, kernel, boosting]}
+lifespan-age-beyond-site: {data: lifespan, target: age, confounds: site, models: [linear, kernel, boosting]}
 lifespan-sex: {data: lifespan, target: sex}
 abide-age: {data: abide, target: age}
 fcon1000-age: {data: fcon1000, target: age}
@@ -38,7 +38,7 @@ coronal-sex: {data: ixi-coronal, target: sex, models: [linear, kernel, deep]}
 sagittal-sex: {data: ixi-sagittal, target: sex, models: [linear, kernel, deep]}
 
 # Figure 4
-superconductivity: {data: superconductivity, models: [linear, kernel, trees, deep]}
+superconductivity: {data: superconductivity, models: [linear, kernel, boosting, deep]}
 connectomes-age: {data: abide-connectomes, target: age, models: [linear, kernel, deep]}
 mnist-parity: {data: mnist, target: parity, models: [linear, kernel, mlp]}
 connectomes-sex: {data: abide-connectomes, target: sex, models: [linear, kernel, deep]}

@@ -123,7 +123,7 @@ def test_an_estimator_scores_as_the_tuned_path_does():
 
 
 def test_unequal_classes_are_scored_so_that_guessing_is_chance():
-    scores = run(y=Y > np.quantile(Y, 0.85), models="logistic").scores
+    scores = run(y=np.quantile(Y, 0.85) < Y, models="logistic").scores
     assert set(scores.metric) == {"balanced_accuracy"}
     assert (scores.query("model == 'baseline'").test_score == 0.5).all()
 

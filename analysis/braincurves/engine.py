@@ -24,7 +24,7 @@ from braincurves.study import Study
 from braincurves.workers import count_workers, evaluate_cells
 
 _CELL_COLUMNS = ["val_score", "test_score", "params", "seconds", "updates", "mae", "mse", "auc"]
-_CELL_COLUMNS += ["converged", "at_edge", "n_clipped"]
+_CELL_COLUMNS += ["converged", "at_edge", "n_clipped", "device"]
 
 
 class Run:

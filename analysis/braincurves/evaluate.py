@@ -74,6 +74,7 @@ def _evaluate(cell: Cell, prepared: Prepared) -> Outcome:
         "converged": converged,
         "at_edge": " ".join(_axes_at_edge(point, cell.grid)),
         "n_clipped": prepared.n_clipped,
+        "device": sweep.device,
     }
     if problem.n_classes == 2:
         row["auc"] = scoring.area_under_curve(test, y, weights)

@@ -63,6 +63,7 @@ class Sweep:
     """Fits one point on past the sweep's cap: its outputs, and whether it then converged."""
     updates: int = 0
     """A network's gradient steps over the whole grid."""
+    device: Literal["cpu", "gpu"] = "cpu"
 
 
 def class_outputs(scores: np.ndarray) -> np.ndarray:

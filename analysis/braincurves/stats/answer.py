@@ -22,6 +22,7 @@ _HEADLINES = {
     "slightly": "{} beat linear models, but by too little to matter",
     "worse": "{} do worse than linear models",
     "equivalent": "{} and linear models do equally well",
+    "no gain": "{} gain nothing that matters over linear models, and may do worse",
     "inconclusive": "the data cannot tell whether {} beat linear models",
 }
 
@@ -56,7 +57,7 @@ def answer(results: "Results") -> Answer:
         headline = "There is no verdict from one split. Run two or more."
     elif means and not families_with_skill(scores, run):
         headline = f"{at}, no model beats the baseline beyond doubt."
-        details.append("Until one does, asking which model is best has no useful answer.")
+        details.insert(0, "Until one does, asking which model is best has no useful answer.")
     elif not verdicts:
         headline = "There is no verdict: it needs a linear model and a nonlinear one."
     else:
@@ -77,7 +78,11 @@ def answer(results: "Results") -> Answer:
 def _findings(verdicts: list[Any], margin: float) -> str:
     families: dict[str, list[str]] = {kind: [] for kind in _HEADLINES}
     for row in verdicts:
-        kind = "slightly" if row.verdict == "better" and row.difference < margin else row.verdict
+        kind = row.verdict
+        if kind == "better" and row.difference < margin:
+            kind = "slightly"
+        elif kind == "inconclusive" and row.high <= margin:
+            kind = "no gain"
         families[kind].append(FAMILY_NAMES[row.family])
     return "; ".join(_HEADLINES[k].format(_joined(names)) for k, names in families.items() if names)
 
@@ -99,12 +104,18 @@ def _difference(row: Any, margin: float) -> str:
 def _outlook(results: "Results") -> list[str]:
     scores, run = results.scores, results.run
     sentences = []
-    if doubling := last_doubling(scores, run):
+    doubling = last_doubling(scores, run)
+    if doubling and "linear" not in families_with_skill(scores, run):
+        sentences.append("Linear models do not beat the baseline, so they have no trend to follow.")
+    elif doubling:
         half, largest, gain = doubling
-        trend = "still rising" if gain.low > 0 else "not clearly rising"
+        trend = "The data cannot tell whether the linear curve is still rising"
+        if gain.low > 0:
+            trend = "The linear curve is still rising"
+        elif gain.high <= run.options["margin"]:
+            trend = "The linear curve has levelled off"
         sentences.append(
-            f"The linear curve is {trend}: from {half:,} to {largest:,} it changed by "
-            f"{_with_interval(*gain)}."
+            f"{trend}: from {half:,} to {largest:,} it changed by {_with_interval(*gain)}."
         )
     forecast = results.forecast()
     if forecast.empty:
@@ -115,7 +126,7 @@ def _outlook(results: "Results") -> list[str]:
     for family, model in means.val_score.groupby("family", sort=False).idxmax():
         row = furthest.loc[model]
         sentences.append(
-            f"With {row.n_train:,.0f} to train on, {model} is forecast to go from "
+            f"At a training size of {row.n_train:,.0f}, {model} is forecast to go from "
             f"{means.test_score[family, model]:.3f} to {row.score:.3f} "
             f"(95% interval {row.low:.3f} to {row.high:.3f})."
         )
@@ -123,7 +134,7 @@ def _outlook(results: "Results") -> list[str]:
 
 
 def _with_interval(mean: float, low: float, high: float) -> str:
-    return f"{mean:+.3f} (95% interval {low:+.3f} to {high:+.3f})"
+    return f"{mean:+.3f} (95% interval {low:+.3f} to {high:+.3f})".replace("-", "−")
 
 
 def _joined(parts: list[str]) -> str:

@@ -80,7 +80,7 @@ def trap_trials() -> Iterator[tuple[str, Trial]]:
 
 
 def _trap(name: str, guarded: bool, arguments: dict[str, Any]) -> list[dict[str, Any]]:
-    scores = learning_curves(**arguments, models="linear,kernel,trees", jobs=1).scores
+    scores = learning_curves(**arguments, models="linear,kernel,boosting", jobs=1).scores
     means = scores.groupby(["metric", "family", "model", "n_train"]).test_score.mean()
     return means.reset_index().assign(trap=name, guarded=guarded).to_dict("records")
 
