@@ -146,9 +146,11 @@ def data(name: Annotated[str | None, typer.Argument(help="The set to fetch.")] =
 
 @app.command()
 def extract(
-    kind: Annotated[str, typer.Argument(help="voxels, slices or connectomes.")],
+    kind: Annotated[str, typer.Argument(help="voxels, slices, shapes, crops or connectomes.")],
     files: Annotated[list[str], typer.Argument(help="A file for each participant, or globs.")],
-    out: Annotated[Path, typer.Option(help="The .npz file to write.")],
+    out: Annotated[
+        Path, typer.Option(help="An .npz file, or for shapes .csv, .tsv, .parquet or .xlsx.")
+    ],
     register: Annotated[
         bool, typer.Option("--register", help="Align native-space scans to the template.")
     ] = False,
@@ -158,9 +160,24 @@ def extract(
     plane: Annotated[
         str | None, typer.Option(help="For slices: axial (the default), coronal or sagittal.")
     ] = None,
+    scans: Annotated[
+        list[str] | None,
+        typer.Option(help="For shapes and crops: a quoted glob of T1 scans, paired by id."),
+    ] = None,
+    names: Annotated[
+        Path | None, typer.Option(help="For shapes and crops: a look-up table of region names.")
+    ] = None,
+    atlas: Annotated[
+        str | None,
+        typer.Option(help="freesurfer, sri24, muse or other. Found from the labels if left out."),
+    ] = None,
+    largest: Annotated[
+        int | None,
+        typer.Option(help="How many regions (100 for shapes) or pairs (all for crops) to keep."),
+    ] = None,
     jobs: Annotated[int | None, typer.Option(help="Workers. One a core if left out.")] = None,
 ) -> None:
-    """Turn scans or time series into features."""
+    """Turn scans, label volumes or time series into features."""
     from braincurves.imaging.extract import extract as extract_features
     from braincurves.progress import progress_bar
 
@@ -172,6 +189,10 @@ def extract(
             register=register,
             assume_aligned=assume_aligned,
             plane=plane,
+            scans=scans or (),
+            names=names,
+            atlas=atlas,
+            largest=largest,
             jobs=jobs,
             progress=show,
         )

@@ -48,6 +48,13 @@ def outlined_planes(scan: np.ndarray, mask: np.ndarray) -> np.ndarray:
     return side_by_side(pictures)
 
 
+def coloured(picture: np.ndarray, labels: np.ndarray) -> np.ndarray:
+    """Each label above 0 in its own hue. Steps of the golden ratio keep neighbours apart."""
+    hues = 0.618 * labels[..., None] + np.arange(3) / 3
+    tinted = 0.4 * picture + 0.6 * (150 + 105 * np.cos(2 * np.pi * hues))
+    return np.where(labels[..., None] > 0, tinted, picture).astype(np.uint8)
+
+
 def heat_map(matrix: np.ndarray) -> np.ndarray:
     """Blue below 0 and red above, at full strength from the 99th percentile."""
     strength = (abs(matrix) / (np.percentile(abs(matrix), 99) or 1)).clip(0, 1)[..., None]

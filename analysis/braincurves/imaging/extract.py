@@ -1,36 +1,36 @@
-"""Many files to one feature file: in parallel, resumable, and naming each file that fails."""
+"""Many files to one feature file, naming each file that cannot be used."""
 
 import glob
 import os
-import textwrap
-from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
-from joblib import Parallel, cpu_count, delayed, parallel_config
-from threadpoolctl import threadpool_limits
 
-from braincurves.errors import InputError, unknown_name
-from braincurves.imaging import output
+from braincurves.errors import InputError, listing, unknown_name
+from braincurves.imaging import batch, output, regions
+from braincurves.imaging.atlases import ATLASES, pairs_by_name, read_names
 from braincurves.imaging.connectomes import Connectomes
+from braincurves.imaging.crops import Crops
 from braincurves.imaging.drawing import PLANES
 from braincurves.imaging.ids import participant_ids
-from braincurves.imaging.output import Outcome
-from braincurves.imaging.rows import Check, Kind, fingerprint, stored_check
+from braincurves.imaging.rows import Kind
 from braincurves.imaging.scans import Scans
+from braincurves.imaging.shapes import Shapes
 from braincurves.study import flag
 
+Files = Iterable[str | os.PathLike[str]]
+_REGIONAL = {"shapes": regions.write_shapes, "crops": regions.write_crops}
 KINDS = {
     "voxels": ("register", "assume_aligned"),
     "slices": ("register", "assume_aligned", "plane"),
+    **dict.fromkeys(_REGIONAL, ("scans", "names", "atlas", "largest")),
     "connectomes": (),
 }
 """Each kind, with the options that apply to it."""
 WORK_FOLDER = "braincurves-work"
-_FILES_PER_WORKER = 8  # fewer do not repay a worker's start
-_HOPELESS_START = 20
 _MOST_NAMED = 10
 
 
@@ -42,6 +42,7 @@ class Summary:
     sheet: Path
     checks: Path
     shape: tuple[int, ...]
+    notes: tuple[str, ...]
     reused: int
     """Files whose rows an earlier call had finished."""
     median_dice: float | None
@@ -51,6 +52,7 @@ class Summary:
     def __str__(self) -> str:
         size = " × ".join(f"{length:,}" for length in self.shape[1:])
         lines = [f"Wrote {self.shape[0]:,} participants with {size} features to {self.out}."]
+        lines += self.notes
         if self.reused:
             lines.append(f"Finished earlier and reused: {self.reused:,}.")
         if self.median_dice is not None:
@@ -64,27 +66,39 @@ class Summary:
 
 def extract(
     kind: str,
-    files: Iterable[str | os.PathLike[str]],
+    files: Files,
     out: str | os.PathLike[str],
     *,
     register: bool = False,
     assume_aligned: bool = False,
     plane: str | None = None,
+    scans: Files = (),
+    names: str | os.PathLike[str] | None = None,
+    atlas: str | None = None,
+    largest: int | None = None,
     jobs: int | None = None,
     progress: Callable[[int, int], None] | None = None,
 ) -> Summary:
-    """Write a row of features per file to `out`, an .npz of `X`, `ids` and `representation`.
+    """Write a row of features per file to `out`: a table for shapes, and otherwise an .npz.
 
-    `files` are paths or glob patterns. `progress` is told how many are done, of how many.
-    A file that cannot be used is left out and named; if most cannot, that is an InputError.
+    `files` and `scans` are paths or glob patterns. `progress` is told how many are done, of how
+    many. A file that cannot be used is left out and named; if most cannot, that is an InputError.
     """
-    extractor = _kind(kind, register=register, assume_aligned=assume_aligned, plane=plane)
-    if jobs is not None and jobs < 1:
-        raise InputError(f"--jobs cannot be {jobs}: it should be 1 or more.")
-    paths, out = _expand(files), Path(out)
-    if out.suffix != ".npz" or out.is_dir():
-        raise InputError(f"--out cannot be {out}. Name an .npz file, such as {kind}.npz.")
-    ids = participant_ids(paths)
+    out = Path(out)
+    given = {"register": register, "assume_aligned": assume_aligned, "plane": plane}
+    given |= {"scans": bool(scans), "names": bool(names), "atlas": atlas}
+    _check_options(kind, out, {**given, "largest": largest, "jobs": jobs})
+    paths = regions.label_volumes(_expand(files)) if kind in _REGIONAL else _expand(files)
+    by_id = dict(zip(participant_ids(paths), paths, strict=True))
+    look_up = read_names(Path(names)) if names else {}
+    if kind in _REGIONAL:
+        kinds = _regional_kinds(kind, by_id, scans, atlas, look_up)
+    elif kind == "connectomes":
+        kinds = dict.fromkeys(by_id, Connectomes())
+    else:
+        plane = (plane or "axial") if kind == "slices" else None
+        kinds = dict.fromkeys(by_id, Scans(plane, register, assume_aligned))
+    representation = next(iter(kinds.values())).representation
     folder = out.parent / WORK_FOLDER / f"{out.stem}.rows"
     try:
         folder.mkdir(parents=True, exist_ok=True)
@@ -92,11 +106,11 @@ def extract(
         raise InputError(f"{out} cannot be written: {error.strerror}. Change --out.") from None
 
     finished = set(folder.iterdir())
-    outcomes = _measure_all(extractor, dict(zip(ids, paths, strict=True)), folder, jobs, progress)
-    outcomes = _with_one_layout(outcomes)
+    outcomes = batch.measure_all(kinds, by_id, folder, jobs, progress)
+    outcomes = regions.with_like_voxels(batch.with_one_layout(outcomes))
     sheet, checks = out.with_suffix(".png"), out.with_suffix(".files.csv")
     output.write_checks(checks, outcomes)
-    output.write_sheet(sheet, outcomes, extractor.representation)
+    output.write_sheet(sheet, outcomes, representation)
     used = [outcome for outcome in outcomes if not outcome.check.fault]
     left_out = {outcome.file: outcome.check.fault for outcome in outcomes if outcome.check.fault}
     if len(left_out) > len(used):
@@ -105,7 +119,10 @@ def extract(
             f"{file} {fault} In all, {len(left_out):,} of the {len(outcomes):,} files tried "
             f"cannot be used; see {checks}. Finished work is kept."
         )
-    shape = output.write_features(out, used, extractor.representation)
+    if kind in _REGIONAL:
+        written = _REGIONAL[kind](out, used, look_up, largest)
+    else:
+        written = output.write_features(out, used, representation)
     # Rows of changed files, and of people who are no longer listed, do not linger.
     rows = {outcome.row for outcome in outcomes}
     for stale in finished - rows:
@@ -115,7 +132,8 @@ def extract(
         out,
         sheet,
         checks,
-        shape,
+        written.shape,
+        written.notes,
         reused=len(finished & rows),
         median_dice=float(np.median(dice)) if dice else None,
         left_out=left_out,
@@ -123,23 +141,42 @@ def extract(
     )
 
 
-def _kind(name: str, *, register: bool, assume_aligned: bool, plane: str | None) -> Kind:
-    if name not in KINDS:
-        raise unknown_name("kind", name, KINDS)
-    given = {"register": register, "assume_aligned": assume_aligned, "plane": plane}
+def _check_options(kind: str, out: Path, given: dict[str, Any]) -> None:
+    if kind not in KINDS:
+        raise unknown_name("kind", kind, KINDS)
     for option, value in given.items():
-        if value and option not in KINDS[name]:
-            raise InputError(f"{flag(option)} does not apply to {name}. Leave it out.")
-    if register and assume_aligned:
+        if value and option not in (*KINDS[kind], "jobs"):
+            raise InputError(f"{flag(option)} does not apply to {kind}. Leave it out.")
+    if given["register"] and given["assume_aligned"]:
         raise InputError("--register and --assume-aligned contradict each other. Give one.")
-    if plane and plane not in PLANES:
-        raise unknown_name("plane", plane, PLANES)
-    if name == "connectomes":
-        return Connectomes()
-    return Scans((plane or "axial") if name == "slices" else None, register, assume_aligned)
+    for option, choices in (("plane", PLANES), ("atlas", ATLASES)):
+        if given[option] and given[option] not in choices:
+            raise unknown_name(option, given[option], choices)
+    for option in ("jobs", "largest"):
+        if given[option] is not None and given[option] < 1:
+            raise InputError(f"{flag(option)} cannot be {given[option]}: it should be 1 or more.")
+    suffixes = output.TABLE_SUFFIXES if kind == "shapes" else (".npz",)
+    if out.suffix not in suffixes or out.is_dir():
+        what = f"a table ({listing(suffixes)})" if kind == "shapes" else "an .npz file"
+        raise InputError(f"--out cannot be {out}. Name {what}, such as {kind}{suffixes[0]}.")
 
 
-def _expand(files: Iterable[str | os.PathLike[str]]) -> list[Path]:
+def _regional_kinds(
+    kind: str, files: dict[str, Path], scans: Files, atlas: str | None, names: dict[int, str]
+) -> dict[str, Kind]:
+    paired = regions.paired_scans(files, _expand(scans) if scans else [])
+    if kind == "shapes":
+        return {id_: Shapes(atlas, paired.get(id_)) for id_ in files}
+    if not paired:
+        raise InputError(
+            "Crops need each participant's T1 scan as well as the labels. Add a quoted pattern, "
+            "as in --scans 'sub-*/mri/norm.mgz'."
+        )
+    pairs = pairs_by_name(names)
+    return {id_: Crops(atlas, paired[id_], pairs) for id_ in files}
+
+
+def _expand(files: Files) -> list[Path]:
     """Patterns are expanded here too, since a shell cannot pass a whole biobank's paths."""
     paths: dict[Path, Path] = {}
     for given in [files] if isinstance(files, str | os.PathLike) else files:
@@ -154,57 +191,3 @@ def _expand(files: Iterable[str | os.PathLike[str]]) -> list[Path]:
     if not paths:
         raise InputError("No files were given. Name one for each participant.")
     return [paths[absolute] for absolute in sorted(paths)]
-
-
-def _measure_all(
-    kind: Kind,
-    files: dict[str, Path],
-    folder: Path,
-    jobs: int | None,
-    progress: Callable[[int, int], None] | None,
-) -> list[Outcome]:
-    workers = jobs or min(cpu_count(), max(1, len(files) // _FILES_PER_WORKER))
-    outcomes: list[Outcome] = []
-    report = progress or (lambda done, total: None)
-    report(0, len(files))
-    tasks = [delayed(_measure)(kind, file, id_, folder) for id_, file in files.items()]
-    with (
-        threadpool_limits(1),
-        parallel_config("loky", inner_max_num_threads=1),
-        Parallel(min(workers, len(files)), return_as="generator") as parallel,
-    ):
-        # A sample from all over the list goes first: one mistake in every file then shows at once.
-        sample = range(0, len(tasks), max(1, len(tasks) // _HOPELESS_START))
-        for numbers in (sample, [number for number in range(len(tasks)) if number not in sample]):
-            for outcome in parallel(tasks[number] for number in numbers):
-                outcomes.append(outcome)
-                report(len(outcomes), len(files))
-            if all(outcome.check.fault for outcome in outcomes):
-                break
-    return sorted(outcomes, key=lambda outcome: outcome.id)
-
-
-def _measure(kind: Kind, file: Path, id_: str, folder: Path) -> Outcome:
-    if not file.exists():
-        return Outcome(file, id_, Check("is a link to a file that is not there. Fetch it."), None)
-    row = folder / f"{fingerprint(file, repr(kind))}.npz"
-    if not row.exists():
-        try:
-            kind.measure(file, folder.parent).save(row)
-        except InputError as error:
-            return Outcome(file, id_, Check(str(error)), None)
-    return Outcome(file, id_, stored_check(row), row)
-
-
-def _with_one_layout(outcomes: Sequence[Outcome]) -> list[Outcome]:
-    """Files that are laid out unlike most are left out."""
-    layouts = Counter(outcome.check.layout for outcome in outcomes if not outcome.check.fault)
-    usual = max(layouts, key=layouts.__getitem__, default="")
-
-    def judged(check: Check) -> Check:
-        if check.fault or check.layout == usual:
-            return check
-        own, others = (textwrap.shorten(layout, 70) for layout in (check.layout, usual))
-        return replace(check, fault=f"holds {own}, but others hold {others}. Make them alike.")
-
-    return [replace(outcome, check=judged(outcome.check)) for outcome in outcomes]

@@ -1,7 +1,7 @@
 """What an extraction leaves: the features, a list of the files, and a picture sheet."""
 
 import zipfile
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -13,6 +13,7 @@ from braincurves.imaging import drawing
 from braincurves.imaging.rows import Check, stored
 
 MOST_TILES = 40
+TABLE_SUFFIXES = (".csv", ".tsv", ".parquet", ".xlsx")
 
 
 @dataclass(frozen=True)
@@ -24,23 +25,50 @@ class Outcome:
     """Where its row is stored, unless the file could not be read."""
 
 
-def write_features(out: Path, used: Sequence[Outcome], representation: str) -> tuple[int, ...]:
-    """An uncompressed .npz, a row at a time. Returns the shape of X."""
+@dataclass(frozen=True)
+class Written:
+    shape: tuple[int, ...]
+    notes: tuple[str, ...] = ()
+
+
+def write_features(out: Path, used: Sequence[Outcome], representation: str) -> Written:
+    """Rows that are all laid out alike."""
     rows = [outcome.row for outcome in used if outcome.row]
     shape = (len(rows), *stored(rows[0], "values").shape)
     arrays = {"ids": [outcome.id for outcome in used], "representation": representation}
     if columns := stored(rows[0], "columns").tolist():
         arrays["columns"] = columns
+    write_matrix(out, (stored(row, "values") for row in rows), shape, np.dtype("<f4"), **arrays)
+    return Written(shape)
+
+
+def write_matrix(
+    out: Path, rows: Iterable[np.ndarray], shape: tuple[int, ...], dtype: np.dtype, **arrays: object
+) -> None:
+    """An uncompressed .npz, whose X is written a row at a time."""
     with replacing(out) as scratch, zipfile.ZipFile(scratch, "w") as archive:
         with archive.open("X.npy", "w", force_zip64=True) as member:
-            header = {"descr": "<f4", "fortran_order": False, "shape": shape}
+            header = {"descr": dtype.str, "fortran_order": False, "shape": shape}
             np.lib.format.write_array_header_1_0(member, header)
             for row in rows:
-                member.write(stored(row, "values").astype("<f4").tobytes())
+                member.write(row.astype(dtype).tobytes())
         for name, values in arrays.items():
             with archive.open(f"{name}.npy", "w", force_zip64=True) as member:
                 np.save(member, np.array(values))
-    return shape
+
+
+def write_table(out: Path, table: pd.DataFrame) -> None:
+    """In the format of the name's ending. The first column holds the ids."""
+    with replacing(out) as scratch:
+        if out.suffix == ".parquet":
+            table.to_parquet(scratch, index=False)
+        elif out.suffix == ".xlsx":
+            with pd.ExcelWriter(scratch, engine="openpyxl") as book:
+                table.to_excel(book, sheet_name="features", index=False)
+                for cell in book.sheets["features"]["A"]:
+                    cell.data_type = "s"  # never a formula
+        else:
+            table.to_csv(scratch, sep="\t" if out.suffix == ".tsv" else ",", index=False)
 
 
 def write_checks(path: Path, outcomes: Sequence[Outcome]) -> None:

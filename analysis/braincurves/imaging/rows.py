@@ -24,6 +24,9 @@ class Check:
     dice: float | None = None
     layout: str = ""
     """Rows share an output only if this is the same, as in 'time series of 100 parcels'."""
+    atlas: str = ""
+    voxel_mm: tuple[float, ...] = ()
+    """Given where the values depend on it."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,6 +36,8 @@ class Row:
     """(height, width, RGB) bytes, for the sheet."""
     values: np.ndarray = field(default_factory=lambda: np.empty(0))
     columns: np.ndarray = field(default_factory=lambda: np.empty(0, str))
+    sizes: np.ndarray = field(default_factory=lambda: np.empty(0))
+    """Where the leading `columns` are regions, the mm³ of each."""
 
     def save(self, path: Path) -> None:
         with replacing(path) as scratch:
@@ -40,14 +45,15 @@ class Row:
                 scratch,
                 check=json.dumps(asdict(self.check)),
                 picture=self.picture,
-                values=self.values.astype(np.float32),
+                values=self.values,
                 columns=self.columns,
+                sizes=self.sizes,
             )
 
 
 def stored_check(path: Path) -> Check:
     fields = json.loads(stored(path, "check").item())
-    return Check(**fields | {"remarks": tuple(fields["remarks"])})
+    return Check(**fields | {key: tuple(v) for key, v in fields.items() if isinstance(v, list)})
 
 
 def stored(path: Path, part: str) -> np.ndarray:

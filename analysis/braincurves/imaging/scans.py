@@ -10,12 +10,11 @@ from braincurves.files import replacing
 from braincurves.imaging import drawing, registration, template
 from braincurves.imaging.grids import MNI_2MM, MNI_3MM, resample, smooth
 from braincurves.imaging.rows import Check, Row, fingerprint
-from braincurves.imaging.volumes import Volume, read_volume
+from braincurves.imaging.volumes import MOST_BRAIN_MM3, Volume, read_volume
 
 LEAST_DICE = 0.9
 # IXI scans correlate with the template at 0.1 to 0.3 before registration, and 0.45 after it.
 _LEAST_CORRELATION = 0.4
-_MOST_BRAIN_MM3 = 2.8e6
 _BACKGROUND = 0.05  # of the median brain voxel; interpolation leaves ripples below this
 
 
@@ -78,7 +77,7 @@ def _transform(volume: Volume, path: Path, work: Path) -> np.ndarray:
     if not kept.exists():
         positive = volume.values[volume.values > 0]
         bright = positive > _BACKGROUND * np.percentile(positive, 90)
-        if bright.sum() * volume.voxel_mm3 > _MOST_BRAIN_MM3:
+        if bright.sum() * volume.voxel_mm3 > MOST_BRAIN_MM3:
             raise InputError(
                 "holds more than a brain, and --register aligns brains only. "
                 "Remove the skull first."
@@ -89,7 +88,7 @@ def _transform(volume: Volume, path: Path, work: Path) -> np.ndarray:
 
 
 def _has_skull(tissue: np.ndarray) -> bool:
-    return bool(np.count_nonzero(tissue) * MNI_2MM.spacing**3 > _MOST_BRAIN_MM3)
+    return bool(np.count_nonzero(tissue) * MNI_2MM.spacing**3 > MOST_BRAIN_MM3)
 
 
 def _dice(first: np.ndarray, second: np.ndarray) -> float:

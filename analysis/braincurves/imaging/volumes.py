@@ -8,6 +8,7 @@ from typing import Any
 
 import nibabel as nib
 import numpy as np
+from nibabel.affines import from_matvec
 from nibabel.filebasedimages import ImageFileError
 from nibabel.freesurfer.mghformat import MGHError
 from nibabel.orientations import apply_orientation, inv_ornt_aff, io_orientation
@@ -16,8 +17,10 @@ from nibabel.wrapstruct import WrapStructError
 
 from braincurves.errors import InputError
 
+Box = tuple[slice, ...]
 SUFFIXES = (".nii", ".nii.gz", ".mgz", ".mgh")
 MOST_VOXELS = 2**28  # a head at 0.35 mm
+MOST_BRAIN_MM3 = 2.8e6
 _MOST_DEFLATION = 1032  # no gzip stream expands further
 _MILLIMETRES = {"meter": 1000.0, "micron": 0.001}
 _UNREADABLE = (
@@ -38,6 +41,10 @@ class Volume:
     @property
     def voxel_mm3(self) -> float:
         return abs(float(np.linalg.det(self.affine)))
+
+    def part(self, box: Box) -> "Volume":
+        shift = from_matvec(np.eye(3), [side.start for side in box])
+        return Volume(self.values[box], self.affine @ shift, self.remarks)
 
 
 def read_volume(path: Path) -> Volume:
