@@ -60,9 +60,10 @@ class Evaluator:
 
 def _evaluate(cell: Cell, prepared: Prepared) -> Outcome:
     problem, start = prepared.problem, time.process_time()
-    sweep = cell.model.sweep(problem, cell.grid)
+    sweep = _joined([cell.model.sweep(each, cell.grid) for each in prepared.problems])
     index, outputs, converged = select(sweep, problem)
-    point = grid_points(cell.grid)[index]
+    grid = {"components": prepared.components, **cell.grid} if prepared.components else cell.grid
+    point = grid_points(grid)[index]
     test = outputs[len(problem.validation_y) :].astype(float)
     y, weights = prepared.test_y, prepared.test_weights
     row = {
@@ -72,7 +73,7 @@ def _evaluate(cell: Cell, prepared: Prepared) -> Outcome:
         "seconds": round(time.process_time() - start, 4),
         "updates": int(sweep.updates),
         "converged": converged,
-        "at_edge": " ".join(_axes_at_edge(point, cell.grid)),
+        "at_edge": " ".join(_axes_at_edge(point, grid)),
         "n_clipped": prepared.n_clipped,
         "device": sweep.device,
     }
@@ -83,6 +84,27 @@ def _evaluate(cell: Cell, prepared: Prepared) -> Outcome:
     errors = prepared.target_scale * (test - y)
     row |= {"mae": float(np.abs(errors).mean()), "mse": float((errors**2).mean())}
     return Outcome(row, (prepared.target_offsets + prepared.target_scale * test).tolist())
+
+
+def _joined(sweeps: list[Sweep]) -> Sweep:
+    """Sweeps of one grid, as one sweep of that grid with a further axis in front."""
+    if len(sweeps) == 1:
+        return sweeps[0]
+    n_points = len(sweeps[0].outputs)
+
+    def finish(index: int) -> tuple[np.ndarray, bool]:
+        fit_on = sweeps[index // n_points].finish
+        assert fit_on is not None
+        return fit_on(index % n_points)
+
+    converged = [np.ones(n_points, bool) if s.converged is None else s.converged for s in sweeps]
+    return Sweep(
+        np.concatenate([sweep.outputs for sweep in sweeps]),
+        np.concatenate(converged),
+        finish if all(sweep.finish for sweep in sweeps) else None,
+        sum(sweep.updates for sweep in sweeps),
+        sweeps[0].device,
+    )
 
 
 def select(sweep: Sweep, problem: Problem) -> tuple[int, np.ndarray, bool]:

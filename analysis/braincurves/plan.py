@@ -9,7 +9,7 @@ from braincurves.design import Design
 from braincurves.errors import InputError
 from braincurves.models.contract import Cost, Grid, Model, Shape
 from braincurves.models.registry import choose_models
-from braincurves.study import PROFILES, Study
+from braincurves.study import PROFILES, Study, parse_reduction
 
 ENGINE_VERSION = 1
 """Rises when a change to splits, preprocessing or scoring moves every model's scores."""
@@ -69,10 +69,12 @@ def _checked_sizes(design: Design, study: Study) -> list[int]:
 
 def _cost(model: Model, grid: Grid, design: Design, n_train: int) -> Cost:
     """The model's own forecast, with the memory of the rows that it is prepared from."""
-    n_features = design.n_features
-    if design.reduce:
-        n_features = min(n_features, int(design.reduce.split(":")[1]))
-    shape = Shape(n_train, 2 * design.holdout, n_features, len(design.classes))
-    seconds, model_bytes = model.cost(shape, grid)
-    row_bytes = 4 * (n_train + shape.n_queries) * design.n_features
+    sizes = parse_reduction(design.reduce)[1] if design.reduce else [design.n_features]
+    n_queries = 2 * design.holdout
+    costs = [
+        model.cost(Shape(n_train, n_queries, width, len(design.classes)), grid)
+        for width in {min(size, design.n_features) for size in sizes}
+    ]
+    seconds, model_bytes = map(sum, zip(*costs, strict=True))
+    row_bytes = 4 * (n_train + n_queries) * design.n_features
     return Cost(seconds, model_bytes + row_bytes * (2 if design.reduce else 1))

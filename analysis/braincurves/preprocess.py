@@ -11,6 +11,7 @@ from braincurves.models.contract import Problem
 from braincurves.reductions import reduce_features
 from braincurves.scoring import balanced
 from braincurves.splits import Split
+from braincurves.study import parse_reduction
 
 # A residual this small, in scaled units, is rounding error, which still spells out the confound.
 _ROUNDING = 1e-4
@@ -21,13 +22,20 @@ _ROWS_PER_BLOCK = 256
 class Prepared:
     """A problem for the models, and what the engine alone needs to score them."""
 
-    problem: Problem
+    problems: tuple[Problem, ...]
+    """One, or one for each number of components that the models choose among, fewest first."""
+    components: tuple[int, ...]
+    """Those numbers. Empty where the study leaves no choice."""
     test_y: np.ndarray
     test_weights: np.ndarray
     target_offsets: np.ndarray
     """A test row's value, in the target's own units, is its offset plus `target_scale` times y."""
     target_scale: float
     n_clipped: int
+
+    @property
+    def problem(self) -> Problem:
+        return self.problems[-1]
 
 
 def prepare(
@@ -56,22 +64,38 @@ def prepare(
     if basis is not None:
         confounds.regress_out(values, basis, weights[train])
         _scale(values, n_train, design.clip, together=images, least=_ROUNDING)
-    if design.reduce:
-        values = reduce_features(design.reduce, values, y[train], len(dataset.classes), seed)
-        # Components keep their relative sizes: the small ones are mostly noise.
-        _scale(values, n_train, clip=0, together=design.reduce.startswith("pca"))
-    problem = Problem(
-        X=values[:n_train],
-        y=y[train],
-        weights=weights[train],
-        queries=values[n_train:],
-        validation_y=y[validation],
-        validation_weights=weights[validation],
-        n_classes=len(dataset.classes),
-        seed=seed,
-        image_shape=None if design.reduce else dataset.image_shape,
+    versions, components = _reduced(values, design, y[train], seed)
+    problems = tuple(
+        Problem(
+            X=version[:n_train],
+            y=y[train],
+            weights=weights[train],
+            queries=version[n_train:],
+            validation_y=y[validation],
+            validation_weights=weights[validation],
+            n_classes=len(dataset.classes),
+            seed=seed,
+            image_shape=design.image_shape,
+        )
+        for version in versions
     )
-    return Prepared(problem, y[test], weights[test], offsets[test], scale, n_clipped)
+    return Prepared(problems, components, y[test], weights[test], offsets[test], scale, n_clipped)
+
+
+def _reduced(
+    values: np.ndarray, design: Design, train_y: np.ndarray, seed: int
+) -> tuple[list[np.ndarray], tuple[int, ...]]:
+    """The features at each size of the reduction, and those sizes where there is a choice."""
+    if not design.reduce:
+        return [values], ()
+    kind, sizes = parse_reduction(design.reduce)
+    values = reduce_features(design.reduce, values, train_y, len(design.classes), seed)
+    possible = sorted({min(size, values.shape[1]) for size in sizes})
+    versions = [*(values[:, :size].copy() for size in possible[:-1]), values]
+    for version in versions:
+        # Components keep their relative sizes: the small ones are mostly noise.
+        _scale(version, len(train_y), clip=0, together=kind == "pca")
+    return versions, tuple(possible) if len(sizes) > 1 else ()
 
 
 def _scaled_target(

@@ -4,12 +4,15 @@ import warnings
 
 import numpy as np
 
+from braincurves.study import parse_reduction
+
 
 def reduce_features(
     reduction: str, values: np.ndarray, y: np.ndarray, n_classes: int, seed: int
 ) -> np.ndarray:
-    kind, size = reduction.split(":")
-    keep, train = int(size), values[: len(y)]
+    """At the reduction's largest size. A smaller number of components is the first columns."""
+    kind, sizes = parse_reduction(reduction)
+    keep, train = sizes[-1], values[: len(y)]
     if kind == "pca":
         return _principal_components(values, len(y), keep, seed)
     if keep >= values.shape[1]:

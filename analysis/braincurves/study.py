@@ -51,6 +51,12 @@ def _as_codes(value: Any) -> Any:
     return _as_list(value)
 
 
+def parse_reduction(reduction: str) -> tuple[str, list[int]]:
+    """Its kind, and its sizes from the smallest."""
+    kind, sizes = reduction.split(":")
+    return kind, sorted(set(map(int, sizes.split(","))))
+
+
 Names = Annotated[tuple[str, ...], BeforeValidator(_as_list)]
 Paths = Annotated[tuple[str, ...], BeforeValidator(_as_paths)]
 
@@ -96,7 +102,9 @@ class Study(BaseModel):
         "The baseline always runs.",
     )
     reduce: str | None = Field(
-        None, description="Reduce the features: f-test:784, rfe:784, projection:784 or pca:95."
+        None,
+        description="Reduce the features: f-test:784, rfe:784, projection:784 or pca:95. "
+        "With several sizes, as in pca:10,25,50, each model chooses one on the validation set.",
     )
     sizes: Annotated[tuple[Annotated[int, Field(ge=4)], ...], BeforeValidator(_as_list)] = Field(
         (), description="Training sizes. A ladder up to the largest possible if left out."
@@ -136,9 +144,15 @@ class Study(BaseModel):
     @field_validator("reduce")
     @classmethod
     def _names_a_reduction(cls, value: str | None) -> str | None:
-        if value is not None and not re.fullmatch(r"(f-test|rfe|projection|pca):[1-9]\d*", value):
-            raise ValueError("write f-test, rfe, projection or pca, then a size, as in pca:95")
-        return value
+        if value is None:
+            return None
+        if not re.fullmatch(r"(f-test|rfe|projection):[1-9]\d*|pca:[1-9]\d*(, ?[1-9]\d*)*", value):
+            raise ValueError(
+                "write f-test, rfe, projection or pca, then a size, as in pca:95. "
+                "Only pca takes several, as in pca:10,25,50"
+            )
+        kind, sizes = parse_reduction(value)
+        return f"{kind}:{','.join(map(str, sizes))}"
 
     @field_validator("missing")
     @classmethod

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
 from braincurves.scoring import METRIC_LABELS
+from braincurves.study import parse_reduction
 
 if TYPE_CHECKING:
     from braincurves.results import Results
@@ -20,6 +21,9 @@ MODEL_NAMES = {
     "krr-rbf": "RBF kernel ridge regression",
     "krr-poly": "polynomial kernel ridge regression",
     "krr-sigmoid": "sigmoid kernel ridge regression",
+    "svr": "RBF-kernel support vector regression",
+    "gbr": "gradient boosting",
+    "adaboost": "AdaBoost",
     "boosting": "histogram gradient boosting",
     "mlp": "a fully connected network",
     "cnn": "a convolutional network",
@@ -100,8 +104,13 @@ def _preprocessing(results: "Results") -> Iterator[str]:
     if run.metric == "balanced_accuracy":
         yield "Each class was given the same total weight."
     if run.reduce:
-        kind, size = run.reduce.split(":")
-        yield f"The data were then reduced to {_REDUCTIONS[kind].format(int(size))}."
+        kind, sizes = parse_reduction(run.reduce)
+        yield f"The data were then reduced to {_REDUCTIONS[kind].format(sizes[-1])}."
+        if len(sizes) > 1:
+            yield (
+                f"Their number was part of each model's grid: {_listed(f'{n:,}' for n in sizes)}, "
+                "or as many as the training set allowed."
+            )
 
 
 def _models(results: "Results") -> Iterator[str]:
