@@ -6,13 +6,15 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
+from statistics import mean, median
 
 from braincurves.errors import InputError
 
 Pair = tuple[int, int]
 """The labels of the left and the right region."""
 
-_LEAST_AGREEMENT = 0.85
+_LEAST_KNOWN = 0.85
+_LEAST_HANDEDNESS = 0.5  # in a turned head, pairs near the midline fall on one side
 _SIDE = re.compile(r"(?<![a-z])(left|right|[lr]h?)(?![a-z0-9])[\s_.-]*", re.IGNORECASE)
 
 
@@ -35,19 +37,21 @@ class Atlas:
         known = {label for pair in self.pairs for label in pair}.union(self.midline)
         return [label for label in labels if label in known or not known]
 
-    def sides(self, x: Mapping[int, float]) -> list[bool]:
-        """For each core pair present, whether left lies left of right. `x` rises to the right."""
-        return [x[left] < x[right] for left, right in self.core if left in x and right in x]
+    def handedness(self, x: Mapping[int, float]) -> float:
+        """1 if all core pairs lie about one midline as they should, and −1 if all are swapped.
+
+        `x` is where each label lies, and rises to the right.
+        """
+        both = [(x[left], x[right]) for left, right in self.core if left in x and right in x]
+        if 2 * len(both) < max(len(self.core), 1):
+            return 0
+        midline = median(left + right for left, right in both) / 2
+        return mean((left < midline < right) - (right < midline < left) for left, right in both)
 
     def fits(self, x: Mapping[int, float]) -> bool:
-        """Many atlases count from 1, so the pairs must also lie side by side as they should."""
-        sides = self.sides(x)
+        """Many atlases count from 1, so the labels' numbers alone do not tell."""
         known = len(self.grey(x)) + len(self.not_grey.intersection(x))
-        return (
-            len(sides) >= _LEAST_AGREEMENT * len(self.core)
-            and known >= _LEAST_AGREEMENT * len(x)
-            and max(sum(sides), len(sides) - sum(sides)) >= _LEAST_AGREEMENT * len(sides)
-        )
+        return known >= _LEAST_KNOWN * len(x) and abs(self.handedness(x)) >= _LEAST_HANDEDNESS
 
 
 # fmt: off
@@ -91,7 +95,7 @@ ATLASES = {
 
 def recognise(x: Mapping[int, float]) -> str:
     """The key of the atlas whose labels these are, given where each lies from left to right."""
-    return next((key for key, atlas in ATLASES.items() if atlas.core and atlas.fits(x)), "other")
+    return next((key for key, atlas in ATLASES.items() if atlas.fits(x)), "other")
 
 
 def read_names(path: Path) -> dict[int, str]:

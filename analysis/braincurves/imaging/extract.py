@@ -99,7 +99,7 @@ def extract(
         plane = (plane or "axial") if kind == "slices" else None
         kinds = dict.fromkeys(by_id, Scans(plane, register, assume_aligned))
     representation = next(iter(kinds.values())).representation
-    folder = out.parent / WORK_FOLDER / f"{out.stem}.rows"
+    folder = rows_folder(out)
     try:
         folder.mkdir(parents=True, exist_ok=True)
     except OSError as error:
@@ -139,6 +139,10 @@ def extract(
         left_out=left_out,
         remarks={each.file: " ".join(each.check.remarks) for each in used if each.check.remarks},
     )
+
+
+def rows_folder(out: Path) -> Path:
+    return out.parent / WORK_FOLDER / f"{out.stem}.rows"
 
 
 def _check_options(kind: str, out: Path, given: dict[str, Any]) -> None:

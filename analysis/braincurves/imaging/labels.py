@@ -1,6 +1,6 @@
 """The gate for label volumes, and for the scan that goes with one."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -21,6 +21,7 @@ _HIGHEST_LABEL = 2**20
 _LEAST_ALIKE_NEIGHBOURS = 0.4  # of labelled voxels; about 0.8 at 2 mm, and under 0.2 in a scan
 _LEAST_NEIGHBOURS = 1000
 _LEAST_SIGNAL = 0.9
+_MOST_ABSENT = 0.05
 
 
 @dataclass(frozen=True)
@@ -72,9 +73,9 @@ class Segmentation:
         inside = self.labels.values[self.boxes[label]] == label
         return np.count_nonzero(inside) * self.labels.voxel_mm3
 
-    def check(self, *, with_voxels: bool, remarks: Sequence[str] = ()) -> Check:
+    def check(self, *, with_voxels: bool) -> Check:
         return Check(
-            remarks=(*self.labels.remarks, *remarks),
+            remarks=self.labels.remarks,
             layout=f"labels of {self.atlas.title}, with the brain from the {self.outline_from}",
             atlas=self.atlas_key,
             voxel_mm=tuple(voxel_sizes(self.labels.affine).round(2).tolist()) * with_voxels,
@@ -113,8 +114,11 @@ def segmentation(volume: Volume, atlas: str | None, scan: Volume | None) -> Segm
     atlas = atlas or recognise(x)
     if not ATLASES[atlas].grey(boxes):
         raise InputError(f"has no grey-matter label of {ATLASES[atlas].title}. Check --atlas.")
-    if (sides := ATLASES[atlas].sides(x)) and np.mean(sides) < 0.5:
+    if ATLASES[atlas].handedness(x) <= -0.5:
         remarks.append("has its left regions on the right, so its header may be wrong.")
+    core = np.ravel(ATLASES[atlas].core)
+    if (absent := len(set(core) - boxes.keys())) > _MOST_ABSENT * len(core):
+        remarks.append(f"lacks {absent} of the atlas's {len(core)} main regions. Check its labels.")
 
     brain, outline_from = (labels > 0 if ATLASES[atlas].whole_brain else None), "labels"
     if intensities is not None:

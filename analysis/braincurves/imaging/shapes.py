@@ -4,10 +4,10 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 from nibabel.affines import voxel_sizes
+from scipy import ndimage
 
 from braincurves.imaging.labels import PairedScan, Segmentation, read_segmentation
 from braincurves.imaging.rows import Row
@@ -37,55 +37,46 @@ class Shapes:
 
 def region_shapes(brain: Segmentation, labels: Sequence[int]) -> np.ndarray:
     """(labels, features), each of the region's largest piece."""
-    meter = _Meter(brain.labels.affine)
-    return np.array([meter.largest(brain.labels.values[brain.boxes[n]] == n) for n in labels])
+    # Each region is searched within its own box, and ITK then measures all in one pass.
+    largest = np.zeros_like(brain.labels.values, np.min_scalar_type(len(labels)))
+    for number, label in enumerate(labels, start=1):
+        box = brain.boxes[label]
+        mask = brain.labels.values[box] == label
+        pieces = _pieces(mask)
+        largest[box][pieces == np.bincount(pieces.T[mask.T]).argmax()] = number
+    return _measure(largest, brain.labels.affine)
 
 
 def tissue_shapes(brain: Segmentation) -> np.ndarray:
-    """(tissues, features), each the mean over the tissue's pieces."""
-    meter = _Meter(brain.labels.affine)
+    """(tissues, features), each the mean over the tissue's pieces that have it."""
     rest = np.zeros((1, 1, 1), bool) if brain.brain is None else brain.brain & ~brain.grey
-    return np.array([meter.mean(brain.grey), meter.mean(rest)])
+    tissues = (_measure(_pieces(mask), brain.labels.affine) for mask in (brain.grey, rest))
+    with np.errstate(invalid="ignore"):
+        return np.array([np.nansum(t, axis=0) / np.isfinite(t).sum(axis=0) for t in tissues])
 
 
-class _Meter:
-    """Measures the pieces of masks on one grid. A piece's voxels join by their faces."""
+def _pieces(mask: np.ndarray) -> np.ndarray:
+    """A number from 1 for each set of voxels that join by their faces."""
+    return ndimage.label(mask.T)[0].T
 
-    def __init__(self, affine: np.ndarray) -> None:
-        import SimpleITK as sitk
 
-        self._spacing = voxel_sizes(affine)
-        self._direction = affine[:3, :3] / self._spacing
-        self._voxel_mm3 = abs(np.linalg.det(affine))
-        self._pieces = sitk.ConnectedComponentImageFilter()
-        self._shapes = sitk.LabelShapeStatisticsImageFilter()
-        # Threads cost more than they save on a small crop, and files already run in parallel.
-        for step in (self._pieces, self._shapes):
-            step.SetNumberOfThreads(1)
-            step.SetNumberOfWorkUnits(1)
+def _measure(pieces: np.ndarray, affine: np.ndarray) -> np.ndarray:
+    """(pieces, features), in the order of the pieces' numbers."""
+    import SimpleITK as sitk
 
-    def largest(self, mask: np.ndarray) -> list[float]:
-        return self._features(max(self._measure(mask), key=self._shapes.GetNumberOfPixels))
+    spacing = voxel_sizes(affine)
+    image = sitk.GetImageFromArray(pieces.T)
+    image.SetSpacing(spacing.tolist())
+    image.SetDirection((affine[:3, :3] / spacing).ravel().tolist())
+    shapes = sitk.LabelShapeStatisticsImageFilter()
+    shapes.SetNumberOfThreads(1)  # files already run in parallel
+    shapes.SetNumberOfWorkUnits(1)
+    shapes.Execute(image)
+    # ITK multiplies the spacings, which is too much for a sheared voxel.
+    voxel_mm3 = abs(np.linalg.det(affine))
 
-    def mean(self, mask: np.ndarray) -> np.ndarray:
-        pieces = np.reshape([self._features(n) for n in self._measure(mask)], (-1, len(FEATURES)))
-        with np.errstate(invalid="ignore"):
-            return np.nansum(pieces, axis=0) / np.isfinite(pieces).sum(axis=0)
-
-    def _measure(self, mask: np.ndarray) -> Any:
-        import SimpleITK as sitk
-
-        image = sitk.GetImageFromArray(mask.T.view(np.uint8))
-        image.SetSpacing(self._spacing.tolist())
-        image.SetDirection(self._direction.ravel().tolist())
-        self._shapes.Execute(self._pieces.Execute(image))
-        return self._shapes.GetLabels()
-
-    def _features(self, piece: int) -> list[float]:
-        shapes = self._shapes
-        # ITK multiplies the spacings, which is too much for a sheared voxel.
-        volume = shapes.GetNumberOfPixels(piece) * self._voxel_mm3
-        area = shapes.GetPerimeter(piece)
+    def features(piece: int) -> list[float]:
+        volume, area = shapes.GetNumberOfPixels(piece) * voxel_mm3, shapes.GetPerimeter(piece)
         # With no thickness to divide by, ITK gives 0, or rounding noise on an oblique grid.
         dimensions = sum(length > 1 for length in shapes.GetBoundingBox(piece)[3:])
         return [
@@ -95,3 +86,5 @@ class _Meter:
             math.cbrt(36 * math.pi * volume**2) / area,
             shapes.GetFlatness(piece) if dimensions > 2 else math.nan,
         ]
+
+    return np.reshape([features(piece) for piece in shapes.GetLabels()], (-1, len(FEATURES)))

@@ -1,22 +1,12 @@
-"""The catalog's tables and brain images. They take the same path as a researcher's own files."""
+"""The catalog's cohorts and tables."""
 
-from collections.abc import Callable, Sequence
 from dataclasses import replace
-from functools import partial
-from pathlib import Path
-from typing import TYPE_CHECKING
 
-from braincurves.data.catalog import derived, frames, sources
+from braincurves.data.catalog import derived, frames, ixi, sources
 from braincurves.data.catalog.entry import Entry
+from braincurves.data.catalog.readers import as_table, extracted, joined, structure
 from braincurves.data.dataset import Dataset
 from braincurves.study import Study
-
-if TYPE_CHECKING:
-    import pandas as pd
-
-    from braincurves.data.tables import Table
-
-Reader = Callable[[str, Study], Dataset]
 
 _ABIDE_CITATION = "Di Martino et al. (2014), Molecular Psychiatry 19, 659-667."
 _FCON_CITATION = "Biswal et al. (2010), PNAS 107, 4734-4739."
@@ -26,9 +16,6 @@ _OPENNEURO_CITATION = (
     "OpenNeuro, doi:10.18112/openneuro.ds000222.v1.0.1, .ds003416.v2.0.2, .ds003469.v1.0.0, "
     ".ds003653.v1.0.0 and .ds003826.v1.1.0."
 )
-_IXI_CITATION = "The IXI dataset, https://brain-development.org/ixi-dataset/."
-_NICHART_CITATION = f"{_IXI_CITATION} Segmented by NiChart (CBICA, University of Pennsylvania)."
-_NICHART_LICENCE = "CC BY-SA 3.0, and the SBIA terms of CBICA/NiChart_Project"
 
 _ABIDE_NOTE = (
     "About half of ABIDE's participants have autism, 85% are male, and age varies by site."
@@ -43,51 +30,10 @@ _OPENNEURO_NOTE = (
     "includes people with depression. Another repeats 28 rows of children with a second age: "
     "the first is used, and it is not known which belongs to the scan."
 )
-_NICHART_NOTE = (
-    "The IXI scans are from one hospital. Their publisher reduced them to 2 mm and 8 bits and "
-    "segmented them after that, for illustration."
-)
 _VOLUMES_NOTE = (
     "Without --features, the features are the subcortical and Desikan volumes. "
     "With it, all of the cohort's FreeSurfer tables can be chosen from."
 )
-
-
-def _read(
-    name: str, study: Study, tables: Sequence["Table | Path"], notes: Sequence[str]
-) -> Dataset:
-    from braincurves.data.cohort import read_cohort
-
-    dataset = read_cohort(tables, study, name=name)
-    return replace(dataset, notes=(*dataset.notes, *notes))
-
-
-def _table(name: str, frame: "pd.DataFrame") -> "Table":
-    from braincurves.data.tables import Table
-
-    return Table(name, frame.reset_index(drop=True))
-
-
-def _structure(both: Callable[[Study], frames.Frames], *notes: str) -> Reader:
-    def read(name: str, study: Study) -> Dataset:
-        people, measures = both(study)
-        tables = [_table(f"{name} participants", people), _table(f"{name} measures", measures)]
-        return replace(_read(name, study, tables, notes), representation="structural measures")
-
-    return read
-
-
-def _extracted(
-    people: Callable[[], "pd.DataFrame"], features: Callable[[int | None], Path], *notes: str
-) -> Reader:
-    def read(name: str, study: Study) -> Dataset:
-        tables: list[Table | Path] = [
-            _table(f"{name} participants", people()),
-            features(study.jobs),
-        ]
-        return _read(name, study, tables, notes)
-
-    return read
 
 
 def _read_superconductivity(name: str, study: Study) -> Dataset:
@@ -95,32 +41,9 @@ def _read_superconductivity(name: str, study: Study) -> Dataset:
         "These are materials, not people: a third party's random fifth (4,252 of 21,263 rows) "
         "of the UCI table, so the training sizes stop short of the published 8,000."
     )
-    dataset = _read(name, study, [_table(name, frames.read(sources.SUPERCONDUCTIVITY))], [note])
+    dataset = joined(name, study, [as_table(name, frames.read(sources.SUPERCONDUCTIVITY))], [note])
     notes = tuple(note.replace("participant", "material") for note in dataset.notes)
     return replace(dataset, defaults={"clip": 0}, notes=notes)
-
-
-def _ixi_images(plane: str | None, size: str) -> Entry:
-    what = f"central {plane} slice" if plane else "grey-matter voxels"
-    features = partial(derived.ixi_features, plane)
-    return Entry(
-        title=f"IXI {plane} slices" if plane else "IXI voxels",
-        description=f"The {what} of T1 scans, registered and smoothed. Targets: age, sex.",
-        size=size,
-        licence=_NICHART_LICENCE,
-        citation=_NICHART_CITATION,
-        target="age",
-        sources=(sources.IXI_SCANNED, sources.IXI_SCANS),
-        read=_extracted(
-            frames.ixi_scanned,
-            features,
-            _NICHART_NOTE,
-            "Each brain was registered to the MNI template with an affine transform, which "
-            "removes brain size, then divided by its median and smoothed by 8 mm."
-            + (" Pixels more than about 8 mm outside the template's brain are 0." if plane else ""),
-        ),
-        derive=features,
-    )
 
 
 ENTRIES = {
@@ -139,7 +62,7 @@ ENTRIES = {
             *(sources.AOMIC_PEOPLE, *sources.AOMIC_TABLES),
             *(sources.FCON1000, sources.OPENNEURO),
         ),
-        read=_structure(
+        read=structure(
             lambda study: frames.lifespan(),
             "This pools ABIDE I, fcon1000, five OpenNeuro studies and AOMIC PIOP2: everyone with "
             "age and sex, less repeated rows, and the measures that all four have. Scanners and "
@@ -156,7 +79,7 @@ ENTRIES = {
         citation=_ABIDE_CITATION,
         target="age",
         sources=(sources.ABIDE_PEOPLE, *sources.ABIDE_TABLES),
-        read=_structure(
+        read=structure(
             lambda study: frames.abide(everything=bool(study.features)),
             *(_VOLUMES_NOTE, _ABIDE_NOTE, _ABIDE_QUALITY_NOTE),
         ),
@@ -169,7 +92,7 @@ ENTRIES = {
         citation=f"{_FCON_CITATION} {_PCN_CITATION}",
         target="age",
         sources=(sources.FCON1000,),
-        read=_structure(lambda study: frames.fcon1000(), _FCON_NOTE),
+        read=structure(lambda study: frames.fcon1000(), _FCON_NOTE),
     ),
     "openneuro": Entry(
         title="Five OpenNeuro studies",
@@ -179,7 +102,7 @@ ENTRIES = {
         citation=f"{_PCN_CITATION} {_OPENNEURO_CITATION}",
         target="age",
         sources=(sources.OPENNEURO,),
-        read=_structure(lambda study: frames.openneuro(), _OPENNEURO_NOTE),
+        read=structure(lambda study: frames.openneuro(), _OPENNEURO_NOTE),
     ),
     "aomic": Entry(
         title="Amsterdam Open MRI Collection, PIOP2",
@@ -190,7 +113,7 @@ ENTRIES = {
         citation=_AOMIC_CITATION,
         target="age",
         sources=(sources.AOMIC_PEOPLE, *sources.AOMIC_TABLES),
-        read=_structure(
+        read=structure(
             lambda study: frames.aomic(everything=bool(study.features)),
             _VOLUMES_NOTE,
             "PIOP2's participants are students of 18 to 26, so there is little age to predict.",
@@ -201,25 +124,12 @@ ENTRIES = {
         description="Desikan thickness of healthy adults, ages 20 to 86. Targets: age, sex.",
         size="556 × 72",
         licence="CC BY-SA 3.0",
-        citation=_IXI_CITATION,
+        citation=ixi.CITATION,
         target="age",
         sources=(sources.IXI_PEOPLE, sources.IXI_THICKNESS),
-        read=_structure(lambda study: frames.ixi()),
+        read=structure(lambda study: frames.ixi()),
     ),
-    "ixi-volumes": Entry(
-        title="IXI volumes",
-        description="Single and composite MUSE region volumes, ages 20 to 82. Targets: age, sex.",
-        size="181 × 260",
-        licence=_NICHART_LICENCE,
-        citation=_NICHART_CITATION,
-        target="age",
-        sources=(sources.IXI_SCANNED, sources.IXI_VOLUMES, sources.MUSE_NAMES),
-        read=_structure(lambda study: frames.ixi_volumes(), _NICHART_NOTE),
-    ),
-    "ixi-voxels": _ixi_images(None, "181 × 64,292"),
-    "ixi-axial": _ixi_images("axial", "181 × 9,919"),
-    "ixi-coronal": _ixi_images("coronal", "181 × 8,281"),
-    "ixi-sagittal": _ixi_images("sagittal", "181 × 9,919"),
+    **ixi.ENTRIES,
     "abide-connectomes": Entry(
         title="ABIDE I connectomes",
         description="Resting-state partial correlations between 100 parcels. "
@@ -230,7 +140,7 @@ ENTRIES = {
         "Initiative, Neuroinformatics 2013.",
         target="age",
         sources=(sources.ABIDE_PEOPLE, sources.ABIDE_SERIES),
-        read=_extracted(
+        read=extracted(
             frames.abide_people,
             derived.abide_connectomes,
             _ABIDE_NOTE,

@@ -84,7 +84,9 @@ def ixi_volumes() -> Frames:
     regions = read(sources.MUSE_NAMES)
     # Names alone repeat, so each keeps its code.
     names = dict(zip(regions.Index.astype(str), regions.Code + "_" + regions.Name, strict=True))
-    return ixi_scanned(), read(sources.IXI_VOLUMES).rename(columns=names | {"MRID": ID})
+    volumes = read(sources.IXI_VOLUMES).rename(columns=names | {"MRID": ID})
+    brain = pd.DataFrame({ID: volumes[ID], "brain_volume": volumes["MUSE_701_TotalBrain"]})
+    return ixi_scanned().merge(brain, on=ID), volumes
 
 
 def lifespan() -> Frames:

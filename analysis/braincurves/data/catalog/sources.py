@@ -29,6 +29,10 @@ _AOMIC = github("OpenNeuroDatasets/ds002790", "81c3294a906d03d41952a06df94c83746
 _NICHART = github("CBICA/NiChart_Project", "494c25e00cbd3fea601f5f27970f2e2de876a8ac")
 _NICHART_LATER = github("CBICA/NiChart_Project", "1a04acb4ce41cc69472c79647ddeb85e73946544")
 _IXI = f"{_NICHART}/test_data/processed/IXI"
+_AOMIC_LESSON = github(
+    "carpentries-incubator/SDC-BIDS-sMRI", "03fb1e742c7b54e66cd093a322977b52dd63efc8"
+)
+_SRI24 = github("muschellij2/sri24", "1910b84536976ba5c72498ac19a6ebca40d8d943")
 _SUPERCONDUCTORS = github(
     "Dehlela/predicting-superconductivity-critical-temperature",
     "b54f7f2f810ea61dc5e3a053fcc083adab7f3996",
@@ -62,6 +66,18 @@ AOMIC_TABLES = tuple(
     for path in _HASHES
     if path.startswith("aomic_piop2/fs_stats/")
 )
+AOMIC_SEGMENTATIONS = tuple(
+    _copy(
+        f"aomic_piop2/segmentations/{id_}_aparc+aseg.mgz",
+        f"{_AOMIC_LESSON}/local_data/AOMIC/derivatives/freesurfer/{id_}/mri",
+        "aparc+aseg.mgz",
+    )
+    for id_ in ("sub-0001", "sub-0002")
+)
+SRI24_LABELS, SRI24_NAMES, SRI24_TISSUES, SRI24_TEMPLATE = SRI24 = tuple(
+    _copy(f"sri24/{name}", f"{_SRI24}/inst/extdata")
+    for name in ("tzo116plus.nii.gz", "SRI24-tzo116plus.txt", "tissues.nii.gz", "spgr.nii.gz")
+)
 IXI_PEOPLE = _copy("ixi_thickness/IXI_age_gender.csv", f"{_PCN}/data")
 IXI_THICKNESS = _copy("ixi_thickness/IXI_aparc_thickness.csv", f"{_PCN}/data")
 IXI_SCANNED = _copy("ixi_images/IXI_Demog_n181.csv", f"{_IXI}/Lists")
@@ -86,11 +102,31 @@ def _pack_openneuro(downloads: Path, packed: Path) -> None:
     packed.write_bytes(b"".join(line + b"\n" for line in lines if b",ds000115," not in line))
 
 
+def _ixi_ids() -> list[str]:
+    return sorted(pd.read_csv(IXI_VOLUMES.fetch())["MRID"])
+
+
+def _pack_ixi_labels(downloads: Path, packed: Path) -> None:
+    import nibabel as nib
+
+    ids = _ixi_ids()
+    urls = (f"{_IXI}/DLMUSE/{id_}_T1_DLMUSE.nii.gz" for id_ in ids)
+    images = [nib.Nifti1Image.from_filename(_download(url, downloads)) for url in urls]
+    np.savez_compressed(
+        packed,
+        labels=np.array(
+            [image.get_fdata("unchanged").round().astype(np.uint8) for image in images]
+        ),
+        id=np.array(ids),
+        affine=np.array([image.affine for image in images]),
+    )
+
+
 def _pack_ixi_scans(downloads: Path, packed: Path) -> None:
     """The stored 8-bit values, set to 0 where the label is, which removes skull and face."""
     import nibabel as nib
 
-    ids = sorted(pd.read_csv(IXI_VOLUMES.fetch())["MRID"])
+    ids = _ixi_ids()
     brains, affines, slopes = [], [], []
     for id_ in ids:
         scan, labels = (
@@ -136,10 +172,11 @@ def _pack_abide_series(downloads: Path, packed: Path) -> None:
     )
 
 
-OPENNEURO, IXI_SCANS, ABIDE_SERIES = (
+OPENNEURO, IXI_LABELS, IXI_SCANS, ABIDE_SERIES = (
     Packed(path, _HASHES[path], pack)
     for path, pack in {
         "openneuro_pooled/openneuro_ct.csv": _pack_openneuro,
+        "ixi_images/ixi_labels_2mm.npz": _pack_ixi_labels,
         "ixi_images/ixi_t1_brain_2mm.npz": _pack_ixi_scans,
         "abide1/rest/abide1_cc400_100parcels.npz": _pack_abide_series,
     }.items()
