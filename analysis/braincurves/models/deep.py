@@ -3,7 +3,6 @@
 import inspect
 from collections.abc import Callable
 from functools import partial
-from numbers import Integral, Real
 from pickle import PicklingError
 from typing import Any, NamedTuple
 
@@ -101,9 +100,8 @@ def _axis(name: str, axis: str, values: Any) -> list[Any]:
     plain = [value.item() if isinstance(value, np.generic) else value for value in values]
     if axis in Schedule._fields:
         whole = isinstance(Schedule._field_defaults[axis], int)
-        if not all(
-            isinstance(v, Integral if whole else Real) and whole <= v < np.inf for v in plain
-        ):
+        kinds = int if whole else (int, float)
+        if not all(isinstance(value, kinds) and whole <= value < np.inf for value in plain):
             kind = "whole numbers from 1" if whole else "numbers from 0"
             raise InputError(f"In the grid of {name}, '{axis}' takes {kind}, not {plain}.")
     return plain

@@ -1,5 +1,6 @@
 """The three networks of Schulz et al. (2019). Each returns raw scores: the loss has the softmax."""
 
+from collections.abc import Callable
 from functools import partial
 
 import keras
@@ -43,7 +44,7 @@ def cnn(input_shape: tuple[int, ...], n_outputs: int, average: bool = False) -> 
     )
 
 
-PUBLISHED = {"mlp": mlp, "cnn": cnn, "cnn-gap": partial(cnn, average=True)}
+PUBLISHED: dict[str, Callable] = {"mlp": mlp, "cnn": cnn, "cnn-gap": partial(cnn, average=True)}
 
 
 def draw_variables(model: keras.Model, rng: np.random.Generator) -> tuple[list, list]:

@@ -61,7 +61,7 @@ def _signature(name: str, images: bool, problem: Problem) -> tuple[tuple[int, ..
 
 
 def _kept(key: Hashable, make: Callable[[], Program]) -> Program:
-    _programs[key] = _programs.pop(key, None) or make()  # the last used goes to the end
+    _programs[key] = _programs.pop(key) if key in _programs else make()  # the last used goes last
     if len(_programs) > _PROGRAMS_KEPT:
         del _programs[next(iter(_programs))]
     return _programs[key]
