@@ -7,6 +7,7 @@ from typing import Any
 
 import pandas as pd
 import yaml
+from filelock import FileLock
 
 from braincurves.api import open_run
 from braincurves.engine import outcomes_in, score_table
@@ -69,16 +70,19 @@ def obtain(name: str, study: Study, recompute: bool = False) -> Results:
     if results := from_results(name, study):
         return results
     variant = hashlib.sha256(repr(_data_options(study)).encode()).hexdigest()[:8]
-    run = open_run(study, book_root() / "_build" / "runs" / f"{name}-{variant}")
-    if stored := stored_results(name):
-        run.outcomes |= outcomes_in(stored.scores)
-    return run.complete()
+    folder = book_root() / "_build" / "runs" / f"{name}-{variant}"
+    with FileLock(f"{folder}.lock"):  # chapters run side by side, and may share a study
+        run = open_run(study, folder)
+        if stored := stored_results(name):
+            run.outcomes |= outcomes_in(stored.scores)
+        return run.complete()
 
 
 def update_results(names: Sequence[str], models: str | None, jobs: int | None) -> Iterator[str]:
     """Compute what results/ lacks, and say so study by study."""
-    names = names or [*definitions(), *SIMULATIONS]
-    studies = {name: defined_study(name, jobs=jobs) for name in names if name not in SIMULATIONS}
+    names = names or [*definitions(), *SIMULATIONS, "figures"]
+    others = {*SIMULATIONS, "figures"}
+    studies = {name: defined_study(name, jobs=jobs) for name in names if name not in others}
     for name, study in studies.items():
         if models is not None:
             study = _narrowed(name, study, make_study(models=models).models)
@@ -92,6 +96,12 @@ def update_results(names: Sequence[str], models: str | None, jobs: int | None) -
     for name in names:
         if name in SIMULATIONS:
             yield f"{name}: {_update_simulation(name):,} trials"
+    if "figures" in names:
+        from braincurves.figures import FIGURES
+
+        for name, figure in FIGURES.items():
+            if not (path := book_root() / "results" / "figures" / f"{name}.png").exists():
+                yield f"figures: {figure.draw(path).name}"
 
 
 def simulation_results(name: str) -> pd.DataFrame:

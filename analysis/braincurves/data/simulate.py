@@ -3,6 +3,9 @@
 from typing import Any
 
 import numpy as np
+import pandas as pd
+
+_STRUCTURES = "Thalamus Caudate Putamen Pallidum Hippocampus Amygdala Lateral-Ventricle"
 
 
 def correlated_features(n: int, n_features: int, rng: np.random.Generator) -> np.ndarray:
@@ -62,3 +65,25 @@ def three_scanners(n: int, rng: np.random.Generator) -> dict[str, Any]:
         "classes": rng.random(n) < np.array([0.2, 0.5, 0.8])[site],
         "site": np.array(["a", "b", "c"])[site],
     }
+
+
+def invented_cohort(n: int, seed: int = 0) -> list[pd.DataFrame]:
+    """A BIDS table of pairs of siblings at three sites, and their volumes as FreeSurfer's."""
+    rng = np.random.default_rng(seed)
+    family = np.arange(n) // 2
+    site = rng.integers(3, size=n)[family]
+    age = rng.uniform(20, 60, n)[family] + 8 * site + rng.normal(0, 2, n)
+    regions = [f"{side}-{name}" for side in ("Left", "Right") for name in _STRUCTURES.split()]
+    ageing = np.array([0.8 if "Ventricle" in region else -0.5 for region in regions])
+    scaled = (
+        np.outer((age - 48) / 13, ageing)
+        + 0.5 * rng.standard_normal((3, len(regions)))[site]
+        + 0.7 * correlated_features(n, len(regions), rng)[family]
+        + 0.7 * rng.standard_normal((n, len(regions)))
+    )
+    ids = [f"sub-{number:04}" for number in range(1, n + 1)]
+    people = {"participant_id": ids, "age": age.round(1), "sex": rng.choice(["F", "M"], n)}
+    people |= {"site": np.array(["north", "south", "west"])[site], "family": family + 1}
+    volumes = pd.DataFrame((4000 + 400 * scaled).round(1), columns=regions)
+    volumes.insert(0, "Measure:volume", ids)
+    return [pd.DataFrame(people), volumes]

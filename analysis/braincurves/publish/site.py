@@ -8,12 +8,14 @@ from sphinx.application import Sphinx
 
 from braincurves.charts import embed
 from braincurves.files import write_text
+from braincurves.publish.reference import Reference
 
 _SCRIPT, _STYLESHEET = "figures.js", "figures.css"
 
 
 def setup(app: Sphinx) -> dict[str, Any]:
     app.add_css_file(_STYLESHEET)
+    app.add_directive("reference", Reference)
     app.connect("builder-inited", _write_assets)
     app.connect("doctree-read", _keep_computed_prose_as_text)
     app.connect("html-page-context", _choose_scripts)

@@ -133,8 +133,12 @@ def _outlook(results: "Results") -> list[str]:
     return sentences
 
 
+def signed_interval(mean: float, low: float, high: float, label: str = "") -> str:
+    return f"{mean:+.3f} ({label}{low:+.3f} to {high:+.3f})".replace("-", "−")
+
+
 def _with_interval(mean: float, low: float, high: float) -> str:
-    return f"{mean:+.3f} (95% interval {low:+.3f} to {high:+.3f})".replace("-", "−")
+    return signed_interval(mean, low, high, "95% interval ")
 
 
 def _joined(parts: list[str]) -> str:

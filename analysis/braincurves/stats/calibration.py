@@ -85,4 +85,12 @@ def _trap(name: str, guarded: bool, arguments: dict[str, Any]) -> list[dict[str,
     return means.reset_index().assign(trap=name, guarded=guarded).to_dict("records")
 
 
+def trap_summary(trials: pd.DataFrame) -> pd.DataFrame:
+    """Each trap's highest mean score, over all models and sizes, without and with its guard."""
+    best = trials.pivot_table("test_score", "trap", "guarded", aggfunc="max", sort=False)
+    in_r2 = trials.groupby("trap").metric.first() == "r2"
+    chance = in_r2.map({True: 0.0, False: 0.5})
+    return pd.DataFrame({"chance": chance, "unguarded": best[False], "guarded": best[True]})
+
+
 SIMULATIONS = {"simulated-verdicts": verdict_trials, "simulated-traps": trap_trials}

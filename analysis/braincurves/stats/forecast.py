@@ -98,3 +98,19 @@ def backtest(scores: pd.DataFrame, design: Design) -> pd.DataFrame:
                     for row in zip(at, *bounds, strict=True)
                 ]
     return pd.DataFrame(rows, columns=[*COLUMNS, "largest_known", "observed", "last_known"])
+
+
+def backtest_summary(tests: pd.DataFrame) -> pd.DataFrame:
+    """Coverage and errors of `backtest` rows, by how far ahead they look, and in all."""
+    measures = pd.DataFrame(
+        {
+            "coverage": tests.observed.between(tests.low, tests.high),
+            "mean width": tests.high - tests.low,
+            "mean error": (tests.score - tests.observed).abs(),
+            "mean error of no gain": (tests.last_known - tests.observed).abs(),
+        }
+    )
+    reach = np.where(tests.n_train > 2.5 * tests.largest_known, "2.5 to 4 times", "up to 2.5 times")
+    table = measures.groupby(reach).mean().iloc[::-1]
+    table.loc["all"] = measures.mean()
+    return table.rename_axis("size ahead")

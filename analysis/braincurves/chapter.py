@@ -1,0 +1,182 @@
+"""What the book's notebooks call: studies under their parameters, and figures that say whose."""
+
+import re
+from base64 import b64encode
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from html import escape
+from typing import Any
+
+import pandas as pd
+from IPython.display import HTML, Markdown, display
+
+from braincurves import charts, stored
+from braincurves.api import learning_curves
+from braincurves.data.catalog import CATALOG
+from braincurves.models.registry import FAMILIES, MODELS, choose_models
+from braincurves.results import Results
+from braincurves.scoring import METRIC_LABELS
+from braincurves.stats.answer import FAMILY_NAMES, signed_interval
+from braincurves.stats.verdict import families_with_skill, family_scores
+from braincurves.study import make_study
+
+_NOT_BRAINS = ("mnist", "fashion", "superconductivity")
+
+
+@dataclass
+class Chapter:
+    """The parameters that every notebook takes. `None` leaves a study's own setting."""
+
+    profile: str | None
+    models: Any
+    sizes: Any
+    splits: int | None
+    seed: int
+    recompute: bool
+    stands_in_for: str = ""
+    """The restricted cohort that the paper used, which each open cohort's figure then names."""
+    _used: list[Results] = field(default_factory=list)
+
+    def study(self, name: str, **changes: Any) -> Results:
+        """A study of notebooks/studies.yml, from results/ as far as it is there."""
+        options = self._options()
+        if stored.defined_study(name).sizes:  # a check at one size keeps its own plan
+            options = {"profile": self.profile, "seed": self.seed}
+        elif self.models and (known := stored.stored_results(name)):
+            # One list serves a chapter's classifiers and its regressors.
+            unsuited = MODELS.keys() - {m.name for m in choose_models(FAMILIES, known.run)}
+            asked = make_study(models=self.models).models
+            options["models"] = ["baseline", *(m for m in asked if m not in unsuited)]
+        study = stored.defined_study(name, **options | changes)
+        return self._count(stored.obtain(name, study, self.recompute))
+
+    def train(self, X: Any, y: Any = None, **options: Any) -> Results:
+        """Learning curves computed now, under the chapter's parameters."""
+        given = {name: value for name, value in self._options().items() if value is not None}
+        return self._count(learning_curves(X, y, **options | given))
+
+    def curves(self, results: Results, caption: str, **options: Any) -> None:
+        self._figure(charts.curves(results, **options), results, caption)
+
+    def gains(self, results: Results, caption: str) -> None:
+        if results.verdict().empty:
+            say(plain(results.answer().headline))
+        else:
+            self._figure(charts.gains(results), results, caption)
+
+    def verdicts(self, studies: Mapping[str, Results], caption: str) -> None:
+        judged = {label: r for label, r in studies.items() if not r.verdict().empty}
+        if not judged:
+            say("There is no verdict without two splits of a linear and a nonlinear model.")
+            return
+        cohorts = " ".join(dict.fromkeys(map(self._stand_in, judged.values())))
+        alt = " ".join(f"{label}: {r.answer().headline}" for label, r in judged.items())
+        charts.figure(charts.verdicts(judged), f"{caption} {cohorts}".strip(), alt=alt)
+
+    def close(self, notebook: str) -> None:
+        """Say where the chapter's cells came from, and how to make them again."""
+        computed = sum(results.n_computed for results in self._used)
+        loaded = sum(len(results.scores) for results in self._used) - computed
+        say(
+            f"This page loaded {loaded:,} cells and computed {computed:,}. A cell is one model "
+            "at one training size on one split. To compute them all again:\n\n"
+            f"```\nbraincurves book {notebook} -p recompute true\n```"
+        )
+
+    def _options(self) -> dict[str, Any]:
+        names = ("profile", "models", "sizes", "splits", "seed")
+        return {name: getattr(self, name) for name in names}
+
+    def _count(self, results: Results) -> Results:
+        self._used.append(results)
+        return results
+
+    def _figure(self, chart: Any, results: Results, caption: str) -> None:
+        answer = results.answer()
+        alt = " ".join([caption, answer.headline, *answer.details])
+        charts.figure(chart, f"{caption} {self._stand_in(results)}".strip(), alt=alt)
+
+    def _stand_in(self, results: Results) -> str:
+        name = results.run.dataset
+        if not self.stands_in_for or name not in CATALOG or name in _NOT_BRAINS:
+            return ""
+        people = f"{results.run.n_participants:,} people"
+        return f"Stand-in for {self.stands_in_for}: {CATALOG[name].title}, {people}."
+
+
+def uk_biobank(files: Sequence[str], withdrawn: Sequence[str], **options: Any) -> dict[str, Any]:
+    """Changes that put a study on UK Biobank's files under the published protocol, if given."""
+    if not files:
+        return {}
+    return {"data": files, "exclude_ids": withdrawn, "pool": 9300, "holdout": 650, **options}
+
+
+def say(markdown: str) -> None:
+    display(Markdown(markdown))
+
+
+def plain(text: str) -> str:
+    """Text that stays text in Markdown."""
+    return re.sub(r"([\\`*_{}\[\]<>#|$&~])", r"\\\1", text)
+
+
+def tell(results: Results, outlook: bool = False) -> None:
+    """The answer in words."""
+    answer = results.answer()
+    say(f"**{plain(answer.headline)}** {plain(' '.join(answer.details))}")
+    if outlook:
+        say(plain(" ".join(answer.outlook)))
+
+
+def table(frame: pd.DataFrame, digits: int = 3) -> None:
+    number = f"{{:z.{digits}f}}".format
+    display(HTML(frame.to_html(index=False, border=0, na_rep="", float_format=number)))
+
+
+def picture(name: str, caption: str) -> None:
+    """One of results/figures, with its credit."""
+    from braincurves.figures import FIGURES
+
+    png = (stored.book_root() / "results" / "figures" / f"{name}.png").read_bytes()
+    address = f"data:image/png;base64,{b64encode(png).decode()}"
+    display(
+        HTML(
+            f'<figure><img src="{address}" alt="{escape(caption)}" style="max-width: 100%">'
+            f"<figcaption>{escape(caption)} <small>{escape(FIGURES[name].credit)}</small>"
+            "</figcaption></figure>"
+        )
+    )
+
+
+def summary(studies: Mapping[str, Results]) -> pd.DataFrame:
+    """A row for each study and nonlinear family, at the largest size."""
+    rows = []
+    for label, results in studies.items():
+        largest = results.scores.n_train.max()
+        best = family_scores(results.scores).loc[largest].mean()
+        skill = families_with_skill(results.scores, results.run)
+        for row in results.verdict().query("n_train == @largest").itertuples():
+            rows.append(
+                {
+                    "study": label,
+                    "training size": f"{largest:,}",
+                    "linear score": f"{best['linear']:z.3f} {METRIC_LABELS[results.run.metric]}",
+                    "against": FAMILY_NAMES[row.family],
+                    "gain": signed_interval(row.difference, row.low, row.high),
+                    "verdict": row.verdict if skill else "no skill",
+                }
+            )
+    return pd.DataFrame(rows)
+
+
+def tally(studies: Mapping[str, Results]) -> str:
+    """A sentence for each nonlinear family on how its verdicts came out."""
+    rows = summary(studies)
+    sentences = []
+    for family, of_family in rows.groupby("against", sort=False) if len(rows) else ():
+        verdicts = [
+            f"*{verdict}* for {'; '.join(map(plain, found.study))}"
+            for verdict, found in of_family.groupby("verdict")
+        ]
+        sentences.append(f"- **{str(family).capitalize()}:** {'. '.join(verdicts)}.")
+    return "\n".join(sentences) or "These parameters give no verdict."

@@ -1,0 +1,77 @@
+# %% [markdown]
+# # Age, site and the range of ages
+#
+# UK Biobank's participants are middle-aged or older, and those in the paper were scanned at one
+# site. The open cohorts run from childhood to old age, on dozens of scanners. Either could give a
+# nonlinear model an edge that it lacks in UK Biobank: the brain does not change along a straight
+# line over a lifetime, and a flexible model can recognise a scanner. This chapter tests both.
+
+# %% tags=["parameters"]
+profile = None
+models = None
+sizes = None
+splits = None
+seed = 0
+recompute = False
+
+# %%
+from braincurves.chapter import Chapter, say, summary, table, tally, tell
+
+chapter = Chapter(profile, models, sizes, splits, seed, recompute, stands_in_for="UK Biobank")
+
+# %% [markdown]
+# ## Age and sex in the pooled cohort
+
+# %%
+age = chapter.study("lifespan-age")
+chapter.curves(age, "Age from structural measures.", forecast=True)
+tell(age, outlook=True)
+
+# %%
+sex = chapter.study("lifespan-sex")
+chapter.curves(sex, "Sex from structural measures.")
+tell(sex)
+
+# %% [markdown]
+# ## Is it the site?
+#
+# With `--confounds site`, each site's mean leaves both the measures and the age, so a score counts
+# only what the brain tells about age *within* a site. That is a harder task, and the scores are not
+# comparable with those above. The gap between families is what to look at.
+
+# %%
+beyond_site = chapter.study("lifespan-age-beyond-site")
+chapter.curves(beyond_site, "Age from structural measures, with site taken out.")
+tell(beyond_site)
+
+# %% [markdown]
+# Taking out a site's mean age leaves its *spread* of ages, and the slope of each measure on age can
+# differ between a site of children and one of adults. A lead that survives here is therefore not
+# explained by site means, but may still reflect who each site recruited.
+#
+# ## Is it the range of ages?
+#
+# The single cohorts differ in just that. A curved path through life should favour kernels where
+# the range is wide, and not in AOMIC, whose students are all about the same age.
+
+# %%
+names = {
+    "ABIDE, ages 6 to 64": "abide-age",
+    "ABIDE, beyond site": "abide-age-beyond-site",
+    "fcon1000, ages 8 to 85": "fcon1000-age",
+    "fcon1000, beyond site": "fcon1000-age-beyond-site",
+    "OpenNeuro, ages 5 to 73": "openneuro-age",
+    "IXI, ages 20 to 86": "ixi-age",
+    "AOMIC, ages 18 to 26": "aomic-age",
+}
+cohorts = {label: chapter.study(name) for label, name in names.items()}
+chapter.verdicts(cohorts, "Age in each cohort: the gain of kernels over linear models.")
+table(summary(cohorts))
+say(tally(cohorts))
+
+# %% [markdown]
+# The cohorts also differ in size, and a narrow range of ages leaves little to predict with any
+# model. So this comparison can point to the range of ages, but cannot prove that it is the cause.
+
+# %%
+chapter.close("cohorts")

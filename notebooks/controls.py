@@ -1,0 +1,70 @@
+# %% [markdown]
+# # Does anything leak?
+#
+# A flexible model is better than a linear one at many things that you do not want: recognising a
+# sibling, a second visit or a scanner. Each looks exactly like a win for nonlinearity. This chapter
+# builds simulated cohorts in which there is nothing to learn, and checks that nothing is learnt.
+
+# %% tags=["parameters"]
+profile = None
+models = None
+sizes = None
+splits = None
+seed = 0
+recompute = False
+
+# %%
+from braincurves import stored
+from braincurves.chapter import Chapter, say, table, tell
+from braincurves.stats import calibration
+
+chapter = Chapter(profile, models, sizes, splits, seed, recompute)
+
+# %% [markdown]
+# ## A false win
+#
+# Three scanners differ in the mean and the spread of their measures, and the target depends on the
+# site alone.
+
+# %%
+scanners, guard = calibration.traps(500, seed)["a number that is only site"]
+scanners |= {"name": "simulated scanners", "models": "ridge,krr-rbf"}
+chapter.curves(chapter.train(**scanners), "Simulated data, with site ignored.")
+
+# %% [markdown]
+# Regressing site out of the measures would not be enough: that removes each scanner's mean, and a
+# kernel reads the site back from the spread. So `--confounds` takes the confound out of the target
+# too. For classes it weights the rows instead, until the confound alone predicts nothing.
+
+# %%
+guarded = chapter.train(**scanners, **guard)
+chapter.curves(guarded, "The same simulated data, with site as a confound.")
+tell(guarded)
+
+# %% [markdown]
+# ## Five traps
+#
+# Each simulated cohort has 1,000 rows. The table gives the highest mean test score of any linear,
+# kernel or boosted model at any training size. Chance is 0 for R², and 0.5 for the two classes.
+
+# %%
+traps = calibration.trap_summary(stored.simulation_results("simulated-traps"))
+table(traps.reset_index())
+say(
+    f"With the guards, no model is more than {(traps.guarded - traps.chance).max():.3f} above chance."
+)
+
+# %% [markdown]
+# | trap | guard | what you do |
+# | --- | --- | --- |
+# | selecting features on all rows | imputation, scaling and reductions are fitted on each cell's training rows | nothing: it cannot be turned off |
+# | repeat visits, or one scan under two ids | they stay on one side of every split | keep the id column |
+# | relatives | groups stay on one side of every split | `--group family` |
+# | site | taken out of measures and target, or balanced by weights | `--confounds site`; the report warns if site predicts the target |
+#
+# Two controls come with every study. The **baseline** ignores the data, and shows what chance
+# looks like. `--permute` shuffles the target and runs the whole pipeline: if a model then beats the
+# baseline, something leaks.
+
+# %%
+chapter.close("controls")

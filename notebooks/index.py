@@ -1,0 +1,66 @@
+# %% [markdown]
+# # Do nonlinear models beat linear ones at your sample size?
+#
+# Kernel methods and neural networks can learn patterns that a linear model cannot, but they need
+# more data to find them. This book measures where that starts to pay in brain imaging. It repeats
+# two studies of the question, {cite:t}`schulz2019` and {cite:t}`guerdan2019`, on open data, and it
+# comes with a command that answers the question for your own cohort:
+#
+# ```
+# braincurves run participants.tsv aseg.tsv --target age --confounds site --out run
+# ```
+
+# %% tags=["parameters"]
+profile = None
+models = None
+sizes = None
+splits = None
+seed = 0
+recompute = False
+
+# %%
+from braincurves.chapter import Chapter, say, tally
+
+chapter = Chapter(profile, models, sizes, splits, seed, recompute, stands_in_for="UK Biobank")
+
+# %% [markdown]
+# ## The answer so far
+#
+# Each row compares the best model of a nonlinear family with the best linear model, at the largest
+# training size that the data allow. An interval to the right of zero is a win.
+
+# %%
+names = {
+    "Handwritten digits": "mnist",
+    "Clothing": "fashion",
+    "Superconductors": "superconductivity",
+    "Brain structure, sex and age group": "lifespan-classes",
+    "Brain structure, sex": "lifespan-sex",
+    "Brain structure, age": "lifespan-age",
+    "Brain structure, age beyond site": "lifespan-age-beyond-site",
+    "Connectomes, age": "connectomes-age",
+    "Brain slices, age": "axial-age",
+}
+studies = {label: chapter.study(name) for label, name in names.items()}
+chapter.verdicts(studies, "The gain over linear models, with 95% intervals.")
+say(tally(studies))
+
+# %% [markdown]
+# *Inconclusive* does not mean that there is no difference. It means that the cohort is too small to
+# rule a gain in or out, and the interval shows how large a gain is still possible.
+#
+# The papers used UK Biobank and ABCD, which are under use agreements. The open cohorts that stand in
+# for them here are smaller, and they span more ages and more scanners. So this book tests the
+# papers' conclusions on other people; it cannot confirm their numbers on brains.
+#
+# ## Where to go next
+#
+# | you want to | read |
+# | --- | --- |
+# | learn what a learning curve is | [What a learning curve shows](learning_curves.ipynb) |
+# | see the evidence | from [The design](design.ipynb) on |
+# | know whether to trust a verdict | [Is the verdict right?](verdict.ipynb) |
+# | run it on your own data | [Install](../book/manual/install.md), then [Your own cohort](own_cohort.ipynb) |
+
+# %%
+chapter.close("index")

@@ -1,0 +1,98 @@
+# %% [markdown]
+# # Your own cohort
+#
+# One command goes from the files that you have to a report that you can cite:
+#
+# ```
+# braincurves run participants.tsv aseg.tsv --target age --confounds site --group family --out run
+# ```
+#
+# This notebook does the same, and its parameters are the command's
+# [options](../book/manual/options.md). Without `data`, it runs on an invented cohort.
+#
+# ```
+# braincurves book own_cohort -p data participants.tsv,aseg.tsv -p target age -p confounds site
+# ```
+
+# %% tags=["parameters"]
+data = []
+target = None
+id = None
+features = None
+exclude = None
+missing = None
+visit = None
+exclude_ids = []
+split_ids = []
+task = None
+group = None
+confounds = None
+models = None
+reduce = None
+sizes = None
+splits = None
+holdout = None
+pool = None
+seed = 0
+clip = None
+margin = None
+permute = False
+profile = None
+jobs = None
+out = None  # a folder in which to keep the cells and the report
+recompute = False  # compute every cell again, and keep nothing
+
+# %%
+from braincurves.chapter import Chapter, plain, say, table, tell
+from braincurves.data.simulate import invented_cohort
+from braincurves.study import Study
+
+chapter = Chapter(profile, models, sizes, splits, seed, recompute)
+options = {name: value for name, value in globals().items() if name in Study.model_fields and value}
+options |= {"clip": clip}
+source = options.pop("data", None)
+if source is None:
+    source = invented_cohort(400, seed)
+    example = {"target": "age", "confounds": "site", "group": "family", "name": "invented cohort"}
+    options = example | options
+    say("**The people on this page are simulated.** Their tables have FreeSurfer's layout.")
+
+# %% [markdown]
+# ## Who and what was used
+#
+# Tables are joined by participant id, never by position. Read this list before the answer: it is
+# where a wrong column or a lost site shows.
+
+# %%
+results = chapter.train(source, out=None if recompute else out, **options)
+say("\n".join(f"- {plain(note)}" for note in results.run.notes))
+
+# %% [markdown]
+# ## The answer
+
+# %%
+tell(results, outlook=True)
+chapter.curves(results, f"Learning curves of {results.run.dataset}.", forecast=True)
+
+# %% [markdown]
+# ## How sure is it?
+
+# %%
+chapter.gains(results, f"The gain over the best linear model in {results.run.dataset}.")
+table(results.verdict())
+
+# %% [markdown]
+# ## What next?
+#
+# | the answer | what to do |
+# | --- | --- |
+# | better | check it with `--confounds` and `--permute`, then use the nonlinear model |
+# | equivalent, or worse | use the linear model: it is faster, and its weights can be read |
+# | inconclusive | report the interval, not "no difference". More splits will narrow it little |
+# | no model beats the baseline | the measures tell too little at this size to compare models |
+#
+# To test on scanners that the models have never seen, use `--group site`. To add boosted trees or
+# a network, use `--models linear,kernel,boosting,mlp`: the same folder computes only what is new.
+
+# %%
+chapter.close("own_cohort")
