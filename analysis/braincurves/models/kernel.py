@@ -1,4 +1,4 @@
-"""Kernel SVMs and kernel ridge regression, each with three kernels."""
+"""Kernel SVMs and kernel ridge, each with three kernels, and support vector regression."""
 
 from collections.abc import Callable
 from functools import partial
@@ -23,6 +23,8 @@ if TYPE_CHECKING:
 
 KERNEL_NAMES: tuple["KernelName", ...] = ("rbf", "poly", "sigmoid")
 
+Solver = Callable[..., tuple[np.ndarray, np.ndarray]]
+
 
 def kernel_axes(name: "KernelName", profile: Profile) -> dict[str, list[float]]:
     gammas = {"gamma": powers_of_two(-25, 5, profile)}
@@ -35,6 +37,10 @@ def svm_grid(name: "KernelName", profile: Profile) -> Grid:
 
 def ridge_grid(name: "KernelName", profile: Profile) -> Grid:
     return {"alpha": powers_of_two(15, -15, profile)} | kernel_axes(name, profile)
+
+
+def svr_grid(profile: Profile) -> Grid:
+    return {"C": powers_of_two(-4, 8, profile), "gamma": powers_of_two(-15, -3, profile)}
 
 
 def products(problem: Problem) -> tuple["Products", "Products"]:
@@ -79,8 +85,17 @@ def sweep_kernel(name: "KernelName", problem: Problem, grid: Grid) -> Sweep:
     from braincurves.solvers.kernel_ridge import ridge_paths
     from braincurves.solvers.kernel_svm import svm_paths
 
+    return _sweep_paths(svm_paths if problem.n_classes else ridge_paths, name, problem, grid)
+
+
+def sweep_svr(problem: Problem, grid: Grid) -> Sweep:
+    from braincurves.solvers.kernel_svr import svr_paths
+
+    return _sweep_paths(svr_paths, "rbf", problem, grid)
+
+
+def _sweep_paths(solver: Solver, name: "KernelName", problem: Problem, grid: Grid) -> Sweep:
     def solve(paths: "Paths", finish: bool) -> tuple[np.ndarray, np.ndarray]:
-        solver = svm_paths if problem.n_classes else ridge_paths
         with np.errstate(over="ignore", invalid="ignore"):  # Such a point comes back as NaN.
             return solver(*products(problem), problem.y, problem.weights, paths, finish)
 
@@ -115,6 +130,12 @@ def ridge_cost(shape: Shape, grid: Grid) -> Cost:
     return _with_products(shape, seconds, 4 * n * (n + m) + 16_000 * n + 24 * points * m)
 
 
+def svr_cost(shape: Shape, grid: Grid) -> Cost:
+    n, m, points = shape.n_train, shape.n_queries, len(grid_points(grid))
+    seconds = points * (2e-5 + n * (1e-7 + 1e-10 * m + 6e-10 * n))
+    return _with_products(shape, seconds, 4 * n * (n + m) + 12 * points * m)
+
+
 def _with_products(shape: Shape, seconds: float, memory: float) -> Cost:
     n, m, p, _ = shape
     return Cost(seconds + 1e-11 * n * (n + 2 * m) * p, memory + 4 * n * (n + 2 * m))
@@ -142,4 +163,5 @@ def kernel_models(
 MODELS: list[Model] = [
     *kernel_models("svm", "classification", svm_grid, svm_cost),
     *kernel_models("krr", "regression", ridge_grid, ridge_cost),
+    Model("svr", "kernel", ("regression",), sweep_svr, svr_grid, svr_cost),
 ]

@@ -1,11 +1,13 @@
-"""The two-class SVM along a path of C, by sequential minimal optimisation.
+"""Support vector machines along a path of C, by sequential minimal optimisation.
 
-It maximises Σα − ½ (yα)ᵀ K (yα), with 0 ≤ α ≤ C·weight and Σ yα = 0. Pairs are chosen by the
-second-order rule, and the stopping rule is libsvm's.
+Each row has an interval in which its output costs nothing: from 1 up or from −1 down for two
+classes, and a tube around the target in regression. Its coefficient β is positive where it presses
+on the lower end, and negative on the upper. We maximise Σ β·end − ½ βᵀKβ, with |β| ≤ C·weight and
+Σβ = 0. Pairs are chosen by the second-order rule, and the stopping rule is libsvm's.
 
-Each row asks for the intercept that would put it on the margin, y − K(yα). A row whose yα can
-rise sets a floor under the intercept, and one whose yα can fall sets a ceiling. The solution is
-optimal once no floor is above a ceiling.
+Each row asks for the intercept that would put it on an end, end − Kβ. A row whose β can rise sets
+a floor under the intercept, and one whose β can fall sets a ceiling. The solution is optimal once
+no floor is above a ceiling.
 
 An iteration is two passes over the rows. So that both vectorise, each finds its best row as the
 largest of 32-bit keys, which hold a score in their high bits and the row's number in the low.
@@ -31,11 +33,11 @@ class Workspace(NamedTuple):
     kernel: np.ndarray
     diagonal: np.ndarray
     fitted: np.ndarray
-    """K(yα)."""
+    """Kβ."""
     floors: np.ndarray
-    """y where yα can rise, otherwise −∞."""
+    """The end that a rise in β would press on, or −∞ where it cannot rise."""
     ceilings: np.ndarray
-    """y where yα can fall, otherwise +∞."""
+    """The end that a fall in β would press on, or +∞ where it cannot fall."""
 
 
 def workspace(n: int) -> np.ndarray:
@@ -53,16 +55,16 @@ def solve_path(
     weights: np.ndarray,
     path: np.ndarray,
     cap: int,
-    alpha: np.ndarray,
+    beta: np.ndarray,
     last_C: float,
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """yα (points, n), intercepts and convergence at each C of the rising `path`.
+    """β (points, n), intercepts and convergence at each C of the rising `path`.
 
-    `y` is ±1. Each point gets `cap` iterations, so repeat a C to give it more. `alpha` holds the
-    solution at `last_C` (0 for none) and is updated. The results end early where a larger C would
-    change nothing.
+    `y` is ±1, or (n, 2) for the ends of each row's interval. Each point gets `cap` iterations, so
+    repeat a C to give it more. `beta` holds the solution at `last_C` (0 for none) and is updated.
+    The results end early where a larger C would change nothing.
     """
-    n = y.size
+    n = len(y)
     work = Workspace(memory[:n], memory[n], memory[n + 1], memory[n + 2], memory[n + 3])
     for t in range(n):
         work.diagonal[t] = work.kernel[t, t]
@@ -70,34 +72,39 @@ def solve_path(
     coefficients = np.empty((path.size, n), np.float32)
     intercepts, converged = np.empty(path.size), np.empty(path.size, np.bool_)
 
-    if last_C == 0:
-        _fill_to_limits(y, path[0] * weights, alpha)
-    _refresh(work, y, alpha)
+    if y.ndim == 1:
+        ends = np.column_stack((np.where(y > 0, y, -np.inf), np.where(y > 0, np.inf, y)))
+        if last_C == 0:
+            _fill_to_limits(y, path[0] * weights, beta)
+    else:
+        ends = y
+    _refresh(work, beta)
     rounding = 0.0
     for point, C in enumerate(path):
         # Multipliers at their limit tend to stay there, so scale them with C if that beats
         # leaving them. At the first C, the choice is between the limits and zero.
-        linear, quadratic = alpha.sum(), (y * alpha * work.fitted[:n]).sum()
+        pressed = np.where(beta > 0, ends[:, 0], np.where(beta < 0, ends[:, 1], 0.0))
+        linear, quadratic = (beta * pressed).sum(), (beta * work.fitted[:n]).sum()
         stay, grow = (1.0, C / last_C) if last_C else (0.0, 1.0)
         scale = grow if 2 * linear > (stay + grow) * quadratic else stay
-        alpha *= scale
+        beta *= scale
         work.fitted[:] *= float32(scale)
-        # Rounding errors gather in K(yα) with each iteration, and scaling magnifies them.
+        # Rounding errors gather in Kβ with each iteration, and scaling magnifies them.
         size = np.abs(work.fitted).mean()
         rounding = scale * rounding + 1e-6 * size
         if rounding > max(TOLERANCE / 10, 2e-5 * size):
-            _refresh(work, y, alpha)
+            _refresh(work, beta)
             rounding = 0.0
 
         limits = C * weights
-        converged[point] = _optimise(work, y, limits, alpha, cap)
+        converged[point] = _optimise(work, ends, limits, beta, cap)
         if not converged[point]:
             rounding += 1e-8 * cap * size
-        intercepts[point] = _intercept(work, y)
+        intercepts[point] = _intercept(work, n)
         at_limit = False
         for t in range(n):
-            coefficients[point, t] = y[t] * alpha[t]
-            at_limit |= alpha[t] >= NEAR_LIMIT * limits[t]
+            coefficients[point, t] = beta[t]
+            at_limit |= abs(beta[t]) >= NEAR_LIMIT * limits[t]
         if converged[point] and not at_limit:
             break
         last_C = C
@@ -105,23 +112,23 @@ def solve_path(
 
 
 @compiled
-def _fill_to_limits(y: np.ndarray, limits: np.ndarray, alpha: np.ndarray) -> None:
-    """The solution as C tends to 0: as many multipliers at their limit as Σ yα = 0 allows."""
+def _fill_to_limits(y: np.ndarray, limits: np.ndarray, beta: np.ndarray) -> None:
+    """The solution as C tends to 0: as many multipliers at their limit as Σβ = 0 allows."""
     share = (limits.sum() - abs((y * limits).sum())) / 2
     for label in (-1, 1):
         left = share
         for t in range(y.size):
             if y[t] == label:
-                alpha[t] = min(limits[t], left)
-                left -= alpha[t]
+                beta[t] = label * min(limits[t], left)
+                left -= abs(beta[t])
 
 
 @compiled
-def _refresh(work: Workspace, y: np.ndarray, alpha: np.ndarray) -> None:
+def _refresh(work: Workspace, beta: np.ndarray) -> None:
     total = np.zeros(work.fitted.size)
-    for s in range(y.size):
-        if alpha[s]:
-            row, coefficient = work.kernel[s], y[s] * alpha[s]
+    for s in range(beta.size):
+        if beta[s]:
+            row, coefficient = work.kernel[s], beta[s]
             for t in range(total.size):
                 total[t] += coefficient * row[t]
     for t in range(total.size):
@@ -130,16 +137,16 @@ def _refresh(work: Workspace, y: np.ndarray, alpha: np.ndarray) -> None:
 
 @compiled
 def _optimise(
-    work: Workspace, y: np.ndarray, limits: np.ndarray, alpha: np.ndarray, cap: int
+    work: Workspace, ends: np.ndarray, limits: np.ndarray, beta: np.ndarray, cap: int
 ) -> bool:
     kernel, diagonal, fitted, floors, ceilings = work
-    for t in range(y.size):
-        _mark(floors, ceilings, t, y[t], alpha[t], limits[t])
+    for t in range(beta.size):
+        _mark(floors, ceilings, ends, t, beta[t], limits[t])
     row_bits = int32(PADDING - 1)
     while row_bits < fitted.size - 1:
         row_bits = int32(2 * row_bits + 1)
 
-    i = _highest_floor(floors, fitted[: y.size])
+    i = _highest_floor(floors, fitted[: beta.size])
     for _ in range(cap):
         floor = floors[i] - fitted[i]
         tolerance = float32(max(TOLERANCE, 1e-6 * abs(floor)))  # No finer than float32 can tell.
@@ -154,7 +161,7 @@ def _optimise(
             best = max(best, key)
         if best == NO_KEY:
             # Keys are rounded, so make sure of the highest floor before stopping.
-            i, tried = _highest_floor(floors, fitted[: y.size]), i
+            i, tried = _highest_floor(floors, fitted[: beta.size]), i
             if i == tried:
                 return True
             continue
@@ -162,24 +169,25 @@ def _optimise(
 
         gap = floor - (ceilings[j] - fitted[j])
         curvature = max(own_diagonal + diagonal[j] - 2.0 * kernel[i, j], LEAST_CURVATURE)
-        room_i = limits[i] - alpha[i] if y[i] > 0 else alpha[i]
-        room_j = alpha[j] if y[j] > 0 else limits[j] - alpha[j]
+        # A step stops at 0, where a row turns to the other end of its interval.
+        room_i = limits[i] - beta[i] if beta[i] >= 0 else -beta[i]
+        room_j = beta[j] if beta[j] > 0 else limits[j] + beta[j]
         step = min(gap / curvature, room_i, room_j)
-        alpha[i] += y[i] * step
-        alpha[j] -= y[j] * step
-        _mark(floors, ceilings, i, y[i], alpha[i], limits[i])
-        _mark(floors, ceilings, j, y[j], alpha[j], limits[j])
+        beta[i] += step
+        beta[j] -= step
+        _mark(floors, ceilings, ends, i, beta[i], limits[i])
+        _mark(floors, ceilings, ends, j, beta[j], limits[j])
 
         # Row j now sets a floor. Heights above it are positive, so their bits sort as they do.
-        change = float32(step)
-        base = float32(y[j] - fitted[j] - change * (kernel[i, j] - kernel[j, j]))
+        change, end = float32(step), ends[j, 0] if beta[j] >= 0 else ends[j, 1]
+        base = float32(end - fitted[j] - change * (kernel[i, j] - kernel[j, j]))
         base -= tolerance + float32(1e-5) * abs(base)
         best = int32(NO_KEY)
         for t in range(fitted.size):
             value = fitted[t] + change * (kernel[i, t] - kernel[j, t])
             fitted[t] = value
             best = max(best, int32(_bits(floors[t] - value - base) & ~row_bits | t))
-        i = min(best & row_bits, y.size - 1)  # Never padding, even after an overflow.
+        i = min(best & row_bits, beta.size - 1)  # Never padding, even after an overflow.
     return False
 
 
@@ -190,11 +198,11 @@ def _bits(value: float) -> int:
 
 @inlined
 def _mark(
-    floors: np.ndarray, ceilings: np.ndarray, t: int, label: float, alpha: float, limit: float
+    floors: np.ndarray, ceilings: np.ndarray, ends: np.ndarray, t: int, beta: float, limit: float
 ) -> None:
-    can_grow, can_shrink = alpha < NEAR_LIMIT * limit, alpha > 0
-    floors[t] = label if (can_grow if label > 0 else can_shrink) else -np.inf
-    ceilings[t] = label if (can_shrink if label > 0 else can_grow) else np.inf
+    lower, upper = ends[t, 0], ends[t, 1]
+    floors[t] = upper if beta < 0 else lower if beta < NEAR_LIMIT * limit else -np.inf
+    ceilings[t] = lower if beta > 0 else upper if -beta < NEAR_LIMIT * limit else np.inf
 
 
 @compiled
@@ -207,14 +215,14 @@ def _highest_floor(floors: np.ndarray, fitted: np.ndarray) -> int:
 
 
 @compiled
-def _intercept(work: Workspace, y: np.ndarray) -> float:
+def _intercept(work: Workspace, n: int) -> float:
     """As libsvm: the mean over rows on the margin, or else midway from floor to ceiling."""
     floor, ceiling, total, count = -np.inf, np.inf, 0.0, 0
-    for t in range(y.size):
+    for t in range(n):
         fitted = np.float64(work.fitted[t])
         floor = max(floor, work.floors[t] - fitted)
         ceiling = min(ceiling, work.ceilings[t] - fitted)
         if work.floors[t] == work.ceilings[t]:
-            total += y[t] - fitted
+            total += work.floors[t] - fitted
             count += 1
     return total / count if count else (floor + ceiling) / 2
