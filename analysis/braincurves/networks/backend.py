@@ -18,7 +18,8 @@ if keras.backend.backend() == "tensorflow":
     import tensorflow as tf
 
     tf.get_logger().setLevel("ERROR")  # it takes a second network's first call for a mistake
-    if tf.config.list_physical_devices("GPU"):
+    ON_GPU = bool(tf.config.list_physical_devices("GPU"))
+    if ON_GPU:
         tf.config.experimental.enable_op_determinism()
 
     def gradient(function: Function, weights: list[Any]) -> tuple[list[Any], Any]:
@@ -35,6 +36,7 @@ if keras.backend.backend() == "tensorflow":
 elif keras.backend.backend() == "jax":
     import jax
 
+    ON_GPU = jax.default_backend() == "gpu"
     # Left alone, XLA picks GPU kernels by timing them, so that two runs round differently.
     _GPU_OPTIONS = {
         "xla_gpu_deterministic_ops": True,
@@ -46,8 +48,7 @@ elif keras.backend.backend() == "jax":
         return jax.grad(function, has_aux=True)(weights)
 
     def compiled(function: Function, fuse: bool) -> Function:
-        on_gpu = jax.default_backend() == "gpu"
-        return jax.jit(function, compiler_options=_GPU_OPTIONS if on_gpu else None)
+        return jax.jit(function, compiler_options=_GPU_OPTIONS if ON_GPU else None)
 
 else:
     raise InputError(

@@ -9,6 +9,7 @@ from keras import ops, tree
 
 from braincurves.models.contract import Grid, Problem, Sweep, class_outputs, grid_points
 from braincurves.models.deep import Schedule
+from braincurves.networks.backend import ON_GPU
 from braincurves.networks.program import Epoch, Program, Rows, State
 
 Variables = tuple[list[Any], list[Any]]
@@ -57,7 +58,12 @@ def sweep_network(prepare: Prepare, problem: Problem, grid: Grid) -> Sweep:
             scores = [program.evaluate(*best, chunk)[0] for chunk in queries]
             outputs[-1][:] = class_outputs(np.concatenate(scores)[: len(problem.queries)])
     updates, converged = zip(*fits, strict=True)
-    return Sweep(np.array(outputs), np.array(converged), updates=sum(updates))
+    return Sweep(
+        np.array(outputs),
+        np.array(converged),
+        updates=sum(updates),
+        device="gpu" if ON_GPU else "cpu",
+    )
 
 
 def fit_network(
