@@ -1,6 +1,6 @@
-"""The voxels of one scan, against nilearn's resampling, smoothing and masking."""
+"""Voxels against nilearn's steps, and shapes against ITK on one whole volume after another."""
 
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -11,9 +11,13 @@ from nibabel.eulerangles import euler2mat
 from scipy import ndimage
 
 from benchmarks.race import Outcome, Race, timed
+from braincurves.data.catalog import sources
 from braincurves.imaging import template
 from braincurves.imaging.grids import MNI_1MM, MNI_2MM
+from braincurves.imaging.labels import segmentation
 from braincurves.imaging.scans import Scans
+from braincurves.imaging.shapes import Shapes, region_shapes
+from braincurves.imaging.volumes import read_volume
 
 SCANS = 3
 
@@ -63,6 +67,58 @@ def race_voxels(dtype, tilt, seed):
     return Outcome(baseline_seconds / SCANS, seconds / SCANS, note=note)
 
 
+def itk_pieces(mask):
+    """The five numbers of each piece, largest first."""
+    import SimpleITK as sitk
+
+    shapes = sitk.LabelShapeStatisticsImageFilter()
+    shapes.Execute(sitk.ConnectedComponent(mask))
+    getters = ["PhysicalSize", "Elongation", "Perimeter", "Roundness", "Flatness"]
+    pieces = sorted(shapes.GetLabels(), key=shapes.GetNumberOfPixels, reverse=True)
+    return [[getattr(shapes, f"Get{name}")(piece) for name in getters] for piece in pieces]
+
+
+@cache
+def shape_timings(seed):
+    """Both sides on one of AOMIC's two segmentations, for the regions and for a whole file."""
+    import SimpleITK as sitk
+
+    sitk.ProcessObject.SetGlobalDefaultNumberOfThreads(1)
+    path = sources.AOMIC_SEGMENTATIONS[seed % 2].fetch()
+    Shapes().measure(path, path.parent)
+    volume, reading = timed(partial(read_volume, path))
+    brain = segmentation(volume, None, None)
+    labels = brain.atlas.grey(brain.boxes)
+    image = sitk.GetImageFromArray(volume.values.T.astype(np.int16))
+    image.SetSpacing(nib.affines.voxel_sizes(volume.affine).tolist())
+
+    def itk_tissues():
+        grey = sitk.GetImageFromArray(np.isin(volume.values.T, labels).astype(np.uint8))
+        grey.CopyInformation(image)
+        return itk_pieces(grey), itk_pieces((image > 0) - grey)
+
+    expected, regions = timed(lambda: np.array([itk_pieces(image == n)[0] for n in labels]))
+    _, tissues = timed(itk_tissues)
+    found, seconds = timed(lambda: region_shapes(segmentation(volume, None, None), labels))
+    with TemporaryDirectory() as folder:
+        _, whole = timed(lambda: Shapes().measure(path, path.parent).save(Path(folder, "row.npz")))
+    error = np.nanmax(abs(found / expected - 1))
+    return {
+        "regions": Outcome(
+            regions, seconds, note=f"{len(labels)} regions; values differ by {error:.0e} at most"
+        ),
+        "whole file": Outcome(
+            reading + regions + tissues,
+            whole,
+            note=f"with the ten global features, and {reading:.2f} s of reading on both sides",
+        ),
+    }
+
+
+def race_shapes(part, seed):
+    return shape_timings(seed)[part]
+
+
 RACES = [
     Race("voxels", f"simulated 1 mm scan, {label}", 5, partial(race_voxels, dtype, tilt))
     for label, dtype, tilt in [
@@ -70,4 +126,8 @@ RACES = [
         ("float32", np.float32, 0),
         ("float32, oblique", np.float32, 0.02),
     ]
+]
+RACES += [
+    Race("shapes", f"AOMIC segmentation at 1 mm, {part}", 30, partial(race_shapes, part))
+    for part in ("regions", "whole file")
 ]

@@ -10,6 +10,7 @@ from braincurves.imaging import pictures
 from braincurves.study import Study
 
 REGISTERED = ["ixi-voxels", "ixi-axial", "ixi-coronal", "ixi-sagittal"]
+REGIONAL = ["ixi-volumes", "ixi-shapes", "ixi-volumes-shapes", "ixi-crops"]
 
 
 @pytest.fixture(autouse=True)
@@ -29,8 +30,8 @@ def skip_unless_derived(*names):
 
 @pytest.mark.parametrize("name", catalog.CATALOG)
 def test_a_set_is_as_its_entry_says(name, real_data):
-    if name in REGISTERED:
-        skip_unless_derived(name)
+    if name in REGISTERED + REGIONAL[1:]:
+        skip_unless_derived(name.replace("volumes-", ""))
     entry, dataset = catalog.CATALOG[name], load(name)
     assert "{:,} × {:,}".format(*dataset.X.shape) == entry.size
     assert (dataset.name, dataset.target) == (name, entry.target)
@@ -89,10 +90,38 @@ def test_superconductivity_is_not_clipped_and_says_what_it_is(real_data):
     assert "random fifth" in dataset.notes[-1]
 
 
+def test_the_regional_sets_hold_the_same_people_and_confounds(real_data):
+    skip_unless_derived("ixi-shapes", "ixi-crops")
+    volumes, shapes, both, crops = (load(name, confounds="sex,brain_volume") for name in REGIONAL)
+    for dataset in (shapes, both, crops):
+        np.testing.assert_array_equal(dataset.keys, volumes.keys)
+        np.testing.assert_array_equal(dataset.y, volumes.y)
+        assert dataset.confounds.equals(volumes.confounds)
+    assert set(both.feature_names) == {*volumes.feature_names, *shapes.feature_names}
+    assert "brain_volume" not in load("ixi-volumes").feature_names + both.feature_names
+    assert crops.image_shape == (8, 2, 32, 32, 32)
+    # The publisher's count of a compact region, our largest piece of it, and our crop of it.
+    columns = dict(zip(both.feature_names, both.X.T, strict=True))
+    cropped = crops.features(np.arange(20)).reshape(20, 16, -1)[:, 0]
+    published = columns["MUSE_39_CerebellumExterior_L"][:20]
+    np.testing.assert_allclose(columns["CerebellumExterior_L_volume"][:20], published, rtol=0.02)
+    np.testing.assert_allclose(8 * (cropped > 0).sum(axis=1), published, rtol=0.05)
+
+
+def test_pictures_of_the_atlas(real_data, tmp_path):
+    import SimpleITK as sitk
+
+    for draw in (pictures.atlas_regions, pictures.shape_examples, pictures.crop_examples):
+        path = draw(tmp_path / "picture.png")
+        assert sitk.GetArrayFromImage(sitk.ReadImage(path))[..., :3].std() > 30
+        assert path.stat().st_size < 200_000
+        assert "SRI24" in pictures.CREDITS[draw.__name__]
+
+
 def test_every_file_has_its_hash(real_data):
     files = {source for entry in catalog.CATALOG.values() for source in entry.sources}
-    for source in [*files, sources.ABIDE_ATLAS]:
-        if source.path.startswith(("abide", "aomic", "ixi")):
+    for source in [*files, sources.ABIDE_ATLAS, *sources.SRI24, *sources.AOMIC_SEGMENTATIONS]:
+        if source.path.startswith(("abide", "aomic", "ixi", "sri24")):
             assert source.fetch() == real_data / source.path
 
 

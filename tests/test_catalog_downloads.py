@@ -169,6 +169,8 @@ def test_ixi_is_packed_without_the_skull(web, monkeypatch):
         "scl_slope": np.full(2, 2.5, np.float32),
     }
     assert replace(sources.IXI_SCANS, sha256=cache.array_digest(expected)).fetch().exists()
+    expected = {"labels": labels, "id": expected["id"], "affine": expected["affine"]}
+    assert replace(sources.IXI_LABELS, sha256=cache.array_digest(expected)).fetch().exists()
 
 
 def test_abide_is_packed_as_the_real_file_is(real_data, web, monkeypatch):

@@ -6,7 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from statistics import mean, median
+from statistics import median
 
 from braincurves.errors import InputError
 
@@ -46,7 +46,9 @@ class Atlas:
         if 2 * len(both) < max(len(self.core), 1):
             return 0
         midline = median(left + right for left, right in both) / 2
-        return mean((left < midline < right) - (right < midline < left) for left, right in both)
+        proper = sum(left < midline < right for left, right in both)
+        swapped = sum(right < midline < left for left, right in both)
+        return (proper - swapped) / len(both)
 
     def fits(self, x: Mapping[int, float]) -> bool:
         """Many atlases count from 1, so the labels' numbers alone do not tell."""

@@ -16,10 +16,10 @@ _SHEET_WIDTH = 1300
 _TILE_HEIGHT, _CAPTION_HEIGHT, _GAP = 109, 32, 12
 
 
-def central(volume: np.ndarray, plane: str) -> np.ndarray:
+def central(volume: np.ndarray, plane: str, at: float = 0.5) -> np.ndarray:
     """The middle slice, with the front or the top of the head up, and its right on the right."""
     axis = PLANES[plane]
-    return np.rot90(volume.take(volume.shape[axis] // 2, axis))
+    return np.rot90(volume.take(int(volume.shape[axis] * at), axis))
 
 
 def grey(values: np.ndarray, white: float) -> np.ndarray:
@@ -71,26 +71,58 @@ def png(picture: np.ndarray) -> bytes:
         return path.read_bytes()
 
 
+def relief(mask: np.ndarray) -> np.ndarray:
+    """A solid seen along its last axis, lit from the top left, on white."""
+    solid = ndimage.gaussian_filter(mask.astype(np.float32), 2)
+    surface = (*np.indices(mask.shape[:2]), (solid > 0.4).argmax(axis=2))
+    inwards = np.stack([slope[surface] for slope in np.gradient(solid)], axis=-1)
+    light = inwards @ (0.4, 0.4, 0.82) / np.linalg.norm(inwards, axis=-1).clip(1e-9)
+    lit = (0.35 + 0.65 * light.clip(0))[..., None] * ORANGE
+    return np.where((solid > 0.4).any(axis=2)[..., None], lit, 255).astype(np.uint8)
+
+
 def sheet(title: str, tiles: Sequence[tuple[np.ndarray, str, str]]) -> bytes:
     """A PNG of pictures in rows, each above two lines of text."""
-    import vl_convert
-
     width = max(140, *(picture.shape[1] * _TILE_HEIGHT // len(picture) for picture, *_ in tiles))
     across, pitch = _SHEET_WIDTH // (width + _GAP), _TILE_HEIGHT + _CAPTION_HEIGHT + _GAP
     parts = [_text(_GAP, 22, title)]
     for number, (picture, name, detail) in enumerate(tiles):
         x, y = _GAP + number % across * (width + _GAP), 34 + number // across * pitch
-        source = base64.b64encode(png(picture)).decode()
         parts += [
-            f'<image x="{x}" y="{y}" width="{width}" height="{_TILE_HEIGHT}" '
-            f'preserveAspectRatio="xMinYMin" href="data:image/png;base64,{source}"/>',
+            _image(x, y, width, _TILE_HEIGHT, picture),
             _text(x, y + _TILE_HEIGHT + 14, name[: width // 7]),
             _text(x, y + _TILE_HEIGHT + 28, detail),
         ]
+    return _page(across * (width + _GAP) + _GAP, y + pitch, parts, 12)
+
+
+def captioned(panels: Sequence[tuple[np.ndarray, Sequence[str]]]) -> bytes:
+    """A PNG of pictures of one size in a row, each above its lines of text."""
+    height, width = panels[0][0].shape[:2]
+    parts = []
+    for number, (picture, lines) in enumerate(panels):
+        x = _GAP + number * (width + _GAP)
+        parts.append(_image(x, _GAP, width, height, picture))
+        parts += [_text(x, height + 34 + 20 * row, line) for row, line in enumerate(lines)]
+    rows = max(len(lines) for _, lines in panels)
+    return _page(x + width + _GAP, height + 26 + 20 * rows, parts, 15)
+
+
+def _page(width: int, height: int, parts: Sequence[str], font_size: int) -> bytes:
+    import vl_convert
+
     return vl_convert.svg_to_png(
-        f'<svg xmlns="http://www.w3.org/2000/svg" width="{across * (width + _GAP) + _GAP}" '
-        f'height="{y + pitch}" font-family="Liberation Sans" font-size="12">'
+        f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" '
+        f'font-family="Liberation Sans" font-size="{font_size}">'
         f'<rect width="100%" height="100%" fill="white"/>{"".join(parts)}</svg>'
+    )
+
+
+def _image(x: int, y: int, width: int, height: int, picture: np.ndarray) -> str:
+    source = base64.b64encode(png(picture)).decode()
+    return (
+        f'<image x="{x}" y="{y}" width="{width}" height="{height}" '
+        f'preserveAspectRatio="xMinYMin" href="data:image/png;base64,{source}"/>'
     )
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 
 import numpy as np
@@ -84,10 +84,11 @@ class Segmentation:
     def picture(self) -> np.ndarray:
         pictures = []
         for plane in drawing.PLANES:
-            labels = drawing.central(self.labels.values, plane)
-            behind = labels > 0 if self.scan is None else drawing.central(self.scan, plane)
-            grey_matter = labels * drawing.central(self.grey, plane)
-            pictures.append(drawing.coloured(drawing.grey(behind, 1.7), grey_matter))
+            # The midline itself runs between the hemispheres, where there is little to see.
+            cut = partial(drawing.central, plane=plane, at=0.55 if plane == "sagittal" else 0.5)
+            labels = cut(self.labels.values)
+            behind = drawing.grey(labels > 0 if self.scan is None else cut(self.scan), 1.7)
+            pictures.append(drawing.coloured(behind, labels * cut(self.grey)))
         return drawing.side_by_side(pictures)
 
 
