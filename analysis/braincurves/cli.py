@@ -115,6 +115,8 @@ def run(
         print(f"\nStopped with {kept} cells kept. The same command goes on.", file=sys.stderr)
         raise typer.Exit(130) from None
     print(f"\n{results.answer()}\n\nReport: {out / 'report.html'}")
+    if results.run.n_unlabelled:
+        print(f"Predictions for people with no target: {out / 'private' / 'predictions'}")
     if results.run.failed:
         print(f"{len(results.run.failed):,} cells failed and are not scored.", file=sys.stderr)
         raise typer.Exit(1)

@@ -35,6 +35,7 @@ class Design(BaseModel, frozen=True):
     fingerprint: str
     """A hash of the features, target, groups and confounds, whatever their order."""
     holdout: int
+    """Validation rows, and test rows too unless the split is fixed."""
     pool: int | None
     clip: float
     reduce: str | None
@@ -42,6 +43,28 @@ class Design(BaseModel, frozen=True):
     """The training sizes to use where the study names none."""
     largest: int
     notes: tuple[str, ...]
+    fixed_test_size: int | None = None
+    """Where the split is fixed: its test rows that have a target, which may be none."""
+    n_unlabelled: int = 0
+    scores_training: bool = False
+    """Whether the training rows are predicted too."""
+
+    @property
+    def is_fixed(self) -> bool:
+        return self.fixed_test_size is not None
+
+    @property
+    def n_test(self) -> int:
+        return self.holdout if self.fixed_test_size is None else self.fixed_test_size
+
+    @property
+    def scored_on(self) -> str:
+        """The set whose scores are shown. Validation's are optimistic: it chose the settings."""
+        return "test" if self.n_test else "validation"
+
+    @property
+    def score_column(self) -> str:
+        return "test_score" if self.n_test else "val_score"
 
     def test_share(self, n_train: int) -> float:
         """Test rows over all the other rows that splits are drawn from."""
@@ -51,13 +74,14 @@ class Design(BaseModel, frozen=True):
 
 def shuffled_target(dataset: Dataset, seed: int) -> Dataset:
     order = canonical_order(dataset)
-    y = np.empty_like(dataset.y)
+    y = dataset.y.copy()
     y[order] = np.random.default_rng(seed).permutation(dataset.y[order])
     note = "The target was shuffled, as a control: no model should beat the baseline."
     return replace(dataset, y=y, notes=(*dataset.notes, note))
 
 
 def design_study(dataset: Dataset, study: Study) -> tuple[Design, Splitter]:
+    whole, dataset = dataset, dataset.subset(dataset.has_target)
     n_rows = len(dataset.y)
     if n_rows < _FEWEST_ROWS:
         raise InputError(
@@ -65,14 +89,20 @@ def design_study(dataset: Dataset, study: Study) -> tuple[Design, Splitter]:
             f"least {_FEWEST_ROWS} between them. Add participants."
         )
     chosen = {**dataset.defaults, **study.model_dump(exclude_none=True)}
-    pool = min(chosen["pool"], n_rows) if "pool" in chosen else None
-    drawn_from = pool or n_rows
-    holdout = chosen.get("holdout", min(round(_HOLDOUT_SHARE * drawn_from), _LARGEST_HOLDOUT))
-    _check_holdout(holdout, drawn_from, len(dataset.classes))
-    splitter = Splitter(dataset, study.seed, holdout, pool)
+    pool = fixed_test_size = None
+    if dataset.roles is None:
+        pool = min(chosen["pool"], n_rows) if "pool" in chosen else None
+        drawn_from = pool or n_rows
+        holdout = chosen.get("holdout", min(round(_HOLDOUT_SHARE * drawn_from), _LARGEST_HOLDOUT))
+        _check_holdout(holdout, drawn_from, len(dataset.classes))
+        top = drawn_from - 2 * holdout
+    else:
+        top, holdout, fixed_test_size = np.bincount(dataset.roles, minlength=3).tolist()
+    splitter = Splitter(whole, study.seed, holdout, pool)
     if dataset.classes and dataset.confounds is not None:
         check_classes_overlap(dataset.confounds, dataset.y, dataset.target)
-    top = min(splitter.largest, drawn_from - 2 * holdout)
+    top = min(splitter.largest, top)
+    is_table = study.single_size or dataset.roles is not None
     n_participants = n_rows if dataset.keys is None else len(set(dataset.keys))
     design = Design(
         dataset=dataset.name,
@@ -85,14 +115,17 @@ def design_study(dataset: Dataset, study: Study) -> tuple[Design, Splitter]:
         n_rows=n_rows,
         n_features=dataset.X.shape[1],
         image_shape=None if study.reduce else dataset.image_shape,
-        fingerprint=_fingerprint(dataset, splitter),
+        fingerprint=_fingerprint(whole, splitter),
         holdout=holdout,
         pool=pool,
         clip=chosen.get("clip", DEFAULT_CLIP),
         reduce=study.reduce,
-        ladder=_ladder(top, dataset),
+        ladder=(top,) if is_table else _ladder(top, dataset),
         largest=splitter.largest,
         notes=(*dataset.notes, *_notes_on_ties(dataset, n_participants, study.group)),
+        fixed_test_size=fixed_test_size,
+        n_unlabelled=len(splitter.unlabelled),
+        scores_training=is_table and not dataset.classes,
     )
     return design, splitter
 
@@ -131,12 +164,14 @@ def _ladder(top: int, dataset: Dataset) -> tuple[int, ...]:
 
 
 def _fingerprint(dataset: Dataset, splitter: Splitter) -> str:
-    order = splitter.order
+    order = np.concatenate([splitter.order, splitter.unlabelled])
     parts = [
         dataset.row_digests[order],
-        dataset.y[order].astype("<f8"),
+        dataset.y[splitter.order].astype("<f8"),
         splitter.units.astype("<i8"),
     ]
+    if dataset.roles is not None:
+        parts.append(dataset.roles[splitter.order].astype("<i8"))
     if dataset.confounds is not None:
         for name in sorted(dataset.confounds):
             column = dataset.confounds[name].iloc[order]

@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Mapping, Sequence
 from contextlib import closing, nullcontext
+from dataclasses import replace
 from pathlib import Path
 
 import pandas as pd
@@ -12,6 +13,7 @@ from braincurves.data.dataset import Dataset
 from braincurves.design import Design, design_study, shuffled_target
 from braincurves.errors import InputError
 from braincurves.evaluate import Evaluator, Failure, Outcome
+from braincurves.fixed_split import assign_roles
 from braincurves.models.contract import Model
 from braincurves.plan import Cell, plan_cells
 from braincurves.progress import progress_bar
@@ -24,7 +26,7 @@ from braincurves.study import Study
 from braincurves.workers import count_workers, evaluate_cells
 
 _CELL_COLUMNS = ["val_score", "test_score", "params", "seconds", "updates", "mae", "mse", "auc"]
-_CELL_COLUMNS += ["converged", "at_edge", "n_clipped", "device"]
+_CELL_COLUMNS += ["train_mse", "val_mse", "converged", "at_edge", "n_clipped", "device"]
 
 
 class Run:
@@ -37,6 +39,7 @@ class Run:
         out: Path | None = None,
         own_models: Sequence[Model] = (),
     ) -> None:
+        dataset = assign_roles(dataset, study) if study.split_ids else dataset
         self.dataset = shuffled_target(dataset, study.seed) if study.permute else dataset
         self.study = study
         self.design, splitter = design_study(self.dataset, study)
@@ -90,13 +93,15 @@ class Run:
 
     def _record(self) -> record.RunRecord:
         largest = max(cell.n_train for cell in self.cells)
+        splits = [
+            split if len(split.test) else replace(split, test=split.validation)
+            for split in self.splits.values()
+        ]
         return record.RunRecord(
             **self.design.model_dump(),
             options=record.shareable_options(self.study),
             model_versions={cell.model.name: cell.model.version for cell in self.cells},
-            control=confounds_alone(
-                self.dataset, self.design, self.splits.values(), largest, self.study.margin
-            ),
+            control=confounds_alone(self.dataset, self.design, splits, largest, self.study.margin),
             failed=tuple(
                 record.FailedCell(model=cell.model.name, n_train=cell.n_train, split=cell.split)
                 for cell in self.missing()

@@ -24,7 +24,7 @@ class Outcome:
     row: dict[str, Any]
     """The cell's own columns of scores.csv."""
     predictions: list[float]
-    """For the split's test rows, in order: class codes, or values in the target's units."""
+    """For the test rows and then the unlabelled: class codes, or values in the target's units."""
 
 
 @dataclass(frozen=True)
@@ -64,11 +64,8 @@ def _evaluate(cell: Cell, prepared: Prepared) -> Outcome:
     index, outputs, converged = select(sweep, problem)
     grid = {"components": prepared.components, **cell.grid} if prepared.components else cell.grid
     point = grid_points(grid)[index]
-    test = outputs[len(problem.validation_y) :].astype(float)
-    y, weights = prepared.test_y, prepared.test_weights
     row = {
         "val_score": float(_validation_score(outputs, problem)),
-        "test_score": float(scoring.score(test, y, weights, problem.n_classes)),
         "params": json.dumps(point, default=_plain),
         "seconds": round(time.process_time() - start, 4),
         "updates": int(sweep.updates),
@@ -77,13 +74,33 @@ def _evaluate(cell: Cell, prepared: Prepared) -> Outcome:
         "n_clipped": prepared.n_clipped,
         "device": sweep.device,
     }
-    if problem.n_classes == 2:
-        row["auc"] = scoring.area_under_curve(test, y, weights)
+    scores, predictions = _scored(outputs.astype(float), prepared)
+    return Outcome(row | scores, predictions.tolist())
+
+
+def _scored(outputs: np.ndarray, prepared: Prepared) -> tuple[dict[str, float], np.ndarray]:
+    """The chosen point's scores on each set that has targets, and `Outcome.predictions`."""
+    problem, scale = prepared.problem, prepared.target_scale
+    ends = np.cumsum([len(problem.validation_y), len(prepared.target_offsets)])
+    validation, unseen, train = np.split(outputs, ends)
+    y, weights = prepared.test_y, prepared.test_weights
+    test, scores = unseen[: len(y)], {}
+    if len(y):
+        scores["test_score"] = float(scoring.score(test, y, weights, problem.n_classes))
+        if problem.n_classes == 2:
+            scores["auc"] = scoring.area_under_curve(test, y, weights)
+        if not problem.n_classes:
+            scores["mae"] = float(np.abs(scale * (test - y)).mean())
     if problem.n_classes:
-        return Outcome(row, scoring.predictions(test, problem.n_classes).astype(int).tolist())
-    errors = prepared.target_scale * (test - y)
-    row |= {"mae": float(np.abs(errors).mean()), "mse": float((errors**2).mean())}
-    return Outcome(row, (prepared.target_offsets + prepared.target_scale * test).tolist())
+        return scores, scoring.predictions(unseen, problem.n_classes).astype(int)
+    for column, predicted, observed in (
+        ("train_mse", train, problem.y),
+        ("val_mse", validation, problem.validation_y),
+        ("mse", test, y),
+    ):
+        if len(predicted):
+            scores[column] = float(((scale * (predicted - observed)) ** 2).mean())
+    return scores, prepared.target_offsets + scale * unseen
 
 
 def _joined(sweeps: list[Sweep]) -> Sweep:

@@ -38,6 +38,8 @@ def plan_cells(design: Design, study: Study, own: Sequence[Model] = ()) -> list[
     sizes = _checked_sizes(design, study)
     shared = [ENGINE_VERSION, design.fingerprint, study.seed, design.holdout, design.pool]
     shared += [design.clip, design.reduce]
+    if design.scores_training:
+        shared.append("training")
     cells = []
     for model in choose_models(study.models, design, own):
         grid = model.grid(profile)
@@ -45,7 +47,7 @@ def plan_cells(design: Design, study: Study, own: Sequence[Model] = ()) -> list[
         usual_splits = profile.network_splits if model.family == "deep" else profile.splits
         for n_train in sizes:
             cost = _cost(model, grid, design, n_train)
-            for split in range(study.splits or usual_splits):
+            for split in range(1 if design.is_fixed else study.splits or usual_splits):
                 key = hashlib.sha256(f"{recipe} {n_train} {split}".encode()).hexdigest()[:20]
                 cells.append(Cell(key, model, grid, n_train, split, cost))
     return cells
@@ -53,6 +55,11 @@ def plan_cells(design: Design, study: Study, own: Sequence[Model] = ()) -> list[
 
 def _checked_sizes(design: Design, study: Study) -> list[int]:
     sizes = sorted(set(study.sizes or design.ladder))
+    if sizes[-1] > design.largest and design.is_fixed:
+        raise InputError(
+            f"The training size {sizes[-1]:,} is larger than the training list of --split-ids. "
+            f"Give --sizes up to {design.largest}."
+        )
     if sizes[-1] > design.largest:
         raise InputError(
             f"The training size {sizes[-1]:,} is larger than the data allows: of its "
@@ -70,7 +77,8 @@ def _checked_sizes(design: Design, study: Study) -> list[int]:
 def _cost(model: Model, grid: Grid, design: Design, n_train: int) -> Cost:
     """The model's own forecast, with the memory of the rows that it is prepared from."""
     sizes = parse_reduction(design.reduce)[1] if design.reduce else [design.n_features]
-    n_queries = 2 * design.holdout
+    n_queries = design.holdout + design.n_test + design.n_unlabelled
+    n_queries += n_train * design.scores_training
     costs = [
         model.cost(Shape(n_train, n_queries, width, len(design.classes)), grid)
         for width in {min(size, design.n_features) for size in sizes}

@@ -29,7 +29,8 @@ class Prepared:
     test_y: np.ndarray
     test_weights: np.ndarray
     target_offsets: np.ndarray
-    """A test row's value, in the target's own units, is its offset plus `target_scale` times y."""
+    """For test rows and then unlabelled ones. A row's value, in the target's own units, is its
+    offset plus `target_scale` times y."""
     target_scale: float
     n_clipped: int
 
@@ -41,26 +42,30 @@ class Prepared:
 def prepare(
     dataset: Dataset, design: Design, split: Split, n_train: int, seed: int, images: bool = False
 ) -> Prepared:
-    rows = np.concatenate([split.train[:n_train], split.validation, split.test])
-    sets = np.split(np.arange(len(rows)), [n_train, n_train + len(split.validation)])
-    train, validation, test = sets
+    """The queries are the validation, test and unlabelled rows, and last any training rows."""
+    members = [split.train[:n_train], split.validation, split.test, split.unlabelled]
+    rows = np.concatenate(members)
+    sets = np.split(np.arange(len(rows)), np.cumsum([len(part) for part in members[:-1]]))
+    train, validation, test, unlabelled = sets
     basis = None
     if dataset.confounds is not None:
         basis = confounds.confound_basis(dataset.confounds, rows, n_train)
 
-    y, weights = dataset.y[rows], np.ones(len(rows))
+    raw = dataset.y[rows]
+    raw[unlabelled] = 0  # any value gives the same offset
+    y, weights = raw, np.ones(len(rows))
     offsets, scale = np.zeros(len(rows)), 1.0
     if not dataset.classes:
         y, scale = _scaled_target(y, basis, n_train)
-        offsets = dataset.y[rows] - scale * y
+        offsets = raw - scale * y
     elif design.metric == "balanced_accuracy":
         if basis is not None:
             weights = confounds.overlap_weights(confounds.class_probabilities(basis, y[train]), y)
-        weights = np.concatenate([balanced(weights[part], y[part]) for part in sets])
+        weights = np.concatenate([balanced(weights[part], y[part]) for part in sets if len(part)])
 
     values = dataset.features(rows)
     _impute(values, n_train)
-    n_clipped = _scale(values, n_train, design.clip, together=images)
+    clipped = _scale(values, n_train, design.clip, together=images)
     if basis is not None:
         confounds.regress_out(values, basis, weights[train])
         _scale(values, n_train, design.clip, together=images, least=_ROUNDING)
@@ -70,7 +75,7 @@ def prepare(
             X=version[:n_train],
             y=y[train],
             weights=weights[train],
-            queries=version[n_train:],
+            queries=np.roll(version, -n_train, 0) if design.scores_training else version[n_train:],
             validation_y=y[validation],
             validation_weights=weights[validation],
             n_classes=len(dataset.classes),
@@ -79,7 +84,9 @@ def prepare(
         )
         for version in versions
     )
-    return Prepared(problems, components, y[test], weights[test], offsets[test], scale, n_clipped)
+    offsets = offsets[np.concatenate([test, unlabelled])]
+    n_clipped = int(clipped[: len(rows) - len(unlabelled)].sum())
+    return Prepared(problems, components, y[test], weights[test], offsets, scale, n_clipped)
 
 
 def _reduced(
@@ -119,8 +126,10 @@ def _impute(values: np.ndarray, n_train: int) -> None:
         column[missing] = np.median(known) if len(known) else 0
 
 
-def _scale(values: np.ndarray, n_train: int, clip: float, together: bool, least: float = 0) -> int:
-    """Standardise in place, each feature or all together, and count the values clipped."""
+def _scale(
+    values: np.ndarray, n_train: int, clip: float, together: bool, least: float = 0
+) -> np.ndarray:
+    """Standardise in place, each feature or all together, and count each row's clipped values."""
     train = values[:n_train]
     values -= train.mean(axis=None if together else 0, dtype=float).astype(np.float32)
     variance = np.einsum("ij,ij->j", train, train, dtype=float) / n_train
@@ -129,10 +138,10 @@ def _scale(values: np.ndarray, n_train: int, clip: float, together: bool, least:
     values *= np.divide(1, deviation, out=np.zeros_like(deviation), where=deviation > least).astype(
         np.float32
     )
-    n_clipped = 0
+    clipped = np.zeros(len(values), int)
     if clip:
         for start in range(0, len(values), _ROWS_PER_BLOCK):
             block = values[start : start + _ROWS_PER_BLOCK]
-            n_clipped += int(np.count_nonzero(np.abs(block) > clip))
+            clipped[start : start + len(block)] = (np.abs(block) > clip).sum(axis=1)
             block.clip(-clip, clip, out=block)
-    return n_clipped
+    return clipped

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 import psutil
-from pydantic import BaseModel
+from pydantic import BaseModel, field_validator
 
 from braincurves.design import Design
 from braincurves.study import Study
@@ -43,10 +43,16 @@ class RunRecord(Design, frozen=True):
     libraries: dict[str, str]
     hardware: dict[str, Any]
 
+    @field_validator("options")
+    @classmethod
+    def _with_later_options(cls, options: dict[str, Any]) -> dict[str, Any]:
+        """A run from before an option existed had its default."""
+        return shareable_options(Study()) | options
+
 
 def shareable_options(study: Study) -> dict[str, Any]:
     """Paths stay out: they name users and machines, and a file's name can hold an id."""
-    return study.model_dump(mode="json", exclude={"data", "exclude_ids", "jobs"})
+    return study.model_dump(mode="json", exclude={"data", "exclude_ids", "split_ids", "jobs"})
 
 
 def library_versions() -> dict[str, str]:

@@ -7,6 +7,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
 import pandas as pd
 
 from braincurves.errors import InputError
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
     import altair as alt
 
 _TEXT_COLUMNS = ["model", "params", "at_edge", "cell"]
+_LATER_COLUMNS = ["train_mse", "val_mse"]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -80,6 +82,7 @@ def load(folder: str | os.PathLike[str]) -> Results:
         scores = pd.read_csv(folder / "scores.csv", dtype=dict.fromkeys(_TEXT_COLUMNS, str))
         # The names come from run.json, as a table's are escaped for spreadsheets.
         names = {"dataset": run.dataset, "representation": run.representation}
+        scores = scores.assign(**{name: np.nan for name in _LATER_COLUMNS if name not in scores})
         return Results(scores.fillna({"at_edge": ""}).assign(**names), run)
     except InputError:
         raise

@@ -1,7 +1,7 @@
 """Who is in which set."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -23,12 +23,16 @@ class Split:
     train: np.ndarray
     validation: np.ndarray
     test: np.ndarray
+    """Empty where a fixed split has no test targets."""
+    unlabelled: np.ndarray = field(default_factory=lambda: np.empty(0, int))
+    """Rows with no target, which are only predicted."""
 
 
-def canonical_order(dataset: Dataset) -> np.ndarray:
-    """The rows in an order that no file's order and no id's spelling can change."""
+def canonical_order(dataset: Dataset, labelled: bool = True) -> np.ndarray:
+    """The rows with a target, or without, in an order that no file and no spelling decides."""
     keys = [] if dataset.keys is None else [np.asarray(dataset.keys, dtype=str)]
-    return np.lexsort([dataset.y, dataset.row_digests, *keys])
+    order = np.lexsort([dataset.y, dataset.row_digests, *keys])
+    return order[dataset.has_target[order] == labelled]
 
 
 def count_copies(dataset: Dataset) -> int:
@@ -75,6 +79,8 @@ class Splitter:
     def __init__(self, dataset: Dataset, seed: int, holdout: int, pool: int | None) -> None:
         self.order = canonical_order(dataset)
         self.units = inseparable_units(dataset, self.order)
+        self.unlabelled = canonical_order(dataset, labelled=False)
+        self._fixed_roles = None if dataset.roles is None else dataset.roles[self.order]
         self._seed, self._holdout, self._classes = seed, holdout, dataset.classes
         y = dataset.y[self.order]
         if dataset.classes:
@@ -84,7 +90,8 @@ class Splitter:
             self._strata = np.searchsorted(edges, y)
         self._unit_sizes = np.bincount(self.units)
         self._unit_strata = self._strata[np.unique(self.units, return_index=True)[1]]
-        self._check_enough_units()
+        if self._fixed_roles is None:
+            self._check_enough_units()
         self._pool = np.arange(len(self._unit_sizes))
         if pool is not None:
             self._pool, _ = self._take(self._pool, pool, np.random.default_rng([seed, _POOL]))
@@ -101,12 +108,13 @@ class Splitter:
         rng = np.random.default_rng([self._seed, _ORDER, index])
         parts = [np.flatnonzero((roles == 0) & side) for side in (pooled, ~pooled)]
         train = [rows[_stratified_order(self._strata[rows], rng, lead_from=1)] for rows in parts]
-        return Split(
-            self.order[np.concatenate(train)], self.order[roles == 1], self.order[roles == 2]
-        )
+        sets = np.concatenate(train), roles == 1, roles == 2
+        return Split(*(self.order[rows] for rows in sets), unlabelled=self.unlabelled)
 
     def _roles(self, index: int, least_training: int) -> np.ndarray:
         """0 for training, 1 for validation and 2 for test, with every class in each."""
+        if self._fixed_roles is not None:
+            return self._fixed_roles
         for attempt in range(_ATTEMPTS):
             rng = np.random.default_rng([self._seed, _HOLDOUTS, index, attempt])
             test, rest = self._take(self._pool, self._holdout, rng)

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict
 from pathlib import Path
+from urllib.parse import quote
 
 import numpy as np
 import pandas as pd
@@ -88,6 +89,30 @@ class RunFolder:
             with replacing(self._private / f"{name}.parquet") as scratch:
                 table.to_parquet(scratch, index=False)
         write_table(self._private / "excluded.csv", dataset.excluded)
+        self._write_unlabelled(ids, dataset, splits[0], cells, outcomes)
+
+    def _write_unlabelled(
+        self,
+        ids: np.ndarray,
+        dataset: Dataset,
+        split: Split,
+        cells: Sequence[Cell],
+        outcomes: Mapping[str, Outcome],
+    ) -> None:
+        """A file for each model, with its predictions at the largest size."""
+        folder, largest = self._private / "predictions", max(cell.n_train for cell in cells)
+        for stale in folder.glob("*.csv"):
+            stale.unlink()
+        for cell in cells:
+            if cell.n_train < largest or cell.key not in outcomes:
+                continue
+            if values := outcomes[cell.key].predictions[len(split.test) :]:
+                predicted = np.array(dataset.classes)[values] if dataset.classes else values
+                table = pd.DataFrame(
+                    {"subject": ids[split.unlabelled], "predicted_score": predicted}
+                )
+                folder.mkdir(exist_ok=True)
+                write_table(folder / f"{quote(cell.model.name, safe='')}.csv", table)
 
     def _file(self, cell: Cell) -> Path:
         return self._cells / f"{cell.key}.json"
@@ -118,13 +143,15 @@ def _predictions_table(
 ) -> pd.DataFrame:
     # Cells that came from a table of scores have no predictions.
     cells = [cell for cell in cells if cell.key in outcomes and outcomes[cell.key].predictions]
-    if not cells:
-        return pd.DataFrame(columns=["model", "n_train", "split", "id", "observed", "predicted"])
     tests = [splits[cell.split].test for cell in cells]
+    if not any(map(len, tests)):
+        return pd.DataFrame(columns=["model", "n_train", "split", "id", "observed", "predicted"])
     rows = np.concatenate(tests)
     values = {
         "observed": dataset.y[rows],
-        "predicted": np.concatenate([outcomes[cell.key].predictions for cell in cells]),
+        "predicted": np.concatenate(
+            [outcomes[cell.key].predictions[: len(splits[cell.split].test)] for cell in cells]
+        ),
     }
     if dataset.classes:
         labels = pd.Index(dataset.classes)

@@ -5,9 +5,17 @@ import re
 from dataclasses import dataclass
 from glob import escape
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, field_validator
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    ValidationError,
+    field_validator,
+    model_validator,
+)
 
 from braincurves.errors import InputError, unknown_name
 
@@ -43,6 +51,10 @@ def _as_paths(value: Any) -> Any:
     # A path may hold a comma, so it is never split.
     paths = [value] if isinstance(value, str | os.PathLike) else _as_list(value)
     return [os.fspath(path) if isinstance(path, os.PathLike) else path for path in paths]
+
+
+def _as_list_of_paths(value: Any) -> Any:
+    return _as_paths(_as_list(value) if isinstance(value, str) else value)
 
 
 def _as_codes(value: Any) -> Any:
@@ -109,6 +121,16 @@ class Study(BaseModel):
     sizes: Annotated[tuple[Annotated[int, Field(ge=4)], ...], BeforeValidator(_as_list)] = Field(
         (), description="Training sizes. A ladder up to the largest possible if left out."
     )
+    single_size: bool = Field(
+        False,
+        description="Use one training size, the largest unless --sizes names another, and give "
+        "the error on the training set too.",
+    )
+    split_ids: Annotated[tuple[str, ...], BeforeValidator(_as_list_of_paths)] = Field(
+        (),
+        description="One fixed split, as TRAIN,VALIDATION or TRAIN,VALIDATION,TEST: files with "
+        "the ids in their first column. People with no target get predictions.",
+    )
     splits: int | None = Field(
         None, ge=1, description="How often to repeat the split. The profile's if left out."
     )
@@ -161,6 +183,18 @@ class Study(BaseModel):
             raise ValueError("write COLUMN=CODE, as in age=-9999")
         return value
 
+    @model_validator(mode="after")
+    def _options_agree(self) -> Self:
+        if self.single_size and len(set(self.sizes)) > 1:
+            raise ValueError("With --single-size, give --sizes one size or leave it out")
+        if self.split_ids and len(self.split_ids) not in (2, 3):
+            raise ValueError("Give --split-ids two or three files: TRAIN,VALIDATION,TEST")
+        if self.split_ids and (self.holdout or self.pool or self.splits not in (None, 1)):
+            raise ValueError(
+                "--split-ids fixes one split, so leave out --splits, --holdout and --pool"
+            )
+        return self
+
 
 def make_study(**options: Any) -> Study:
     """Validated options. `None` means left out, and a study file supplies what is left out."""
@@ -185,6 +219,8 @@ def flag(option: str) -> str:
 
 def _explain(problem: Any) -> str:
     reason = problem["msg"].removeprefix("Value error, ").replace("Input should", "it should")
+    if not problem["loc"]:
+        return f"{reason}."
     return f"{flag(problem['loc'][0])} cannot be {problem['input']!r}: {reason}."
 
 
@@ -203,7 +239,9 @@ def _read_study_file(path: Path) -> dict[str, Any]:
         for name, value in content.items()
         if value not in ("", "null", "~")
     }
-    for name in options.keys() & {"data", "exclude_ids"}:
+    if "split_ids" in options:
+        options["split_ids"] = _as_list(options["split_ids"])
+    for name in options.keys() & {"data", "exclude_ids", "split_ids"}:
         options[name] = [_beside(path, str(source)) for source in _as_paths(options[name])]
     return options
 

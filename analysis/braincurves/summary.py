@@ -17,13 +17,19 @@ def describe_data(design: Design) -> str:
     return "\n  ".join([opening, *design.notes])
 
 
+def _held_out(design: Design) -> str:
+    if design.is_fixed:
+        return f"{design.holdout:,} rows for validation and {design.n_test:,} for test, as listed"
+    return f"{design.holdout:,} rows each for validation and test"
+
+
 def describe_plan(run: Run) -> str:
     cells, missing = run.cells, run.missing()
     sizes = sorted({cell.n_train for cell in cells})
     lines = [
         f"Models: {listing(dict.fromkeys(cell.model.name for cell in cells), 30)}",
         f"Training sizes: {listing(sizes, 30)}",
-        f"Splits: {len(run.splits)}, with {run.design.holdout:,} rows each for validation and test",
+        f"Splits: {len(run.splits)}, with {_held_out(run.design)}",
         f"Cells: {len(cells) - len(missing):,} finished, {len(missing):,} to compute",
     ]
     if missing:

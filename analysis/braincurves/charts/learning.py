@@ -52,7 +52,9 @@ def curves(
     families = dict.fromkeys(table.model, "baseline")
     families |= measured[measured.model.isin(table.model)].groupby("model").family.first().to_dict()
     series = style.Series("model", families)
-    label = METRIC_LABELS[run.metric]
+    label = f"{run.scored_on.capitalize()} {METRIC_LABELS[run.metric]}"
+    if not run.n_test:
+        keys.append("With no test targets, these scores are optimistic.")
     layers = _curve_layers(table.drop(columns="family"), series, domain, label)
     if site is not None:
         layers += _labelled_rule(site, f"site alone: {site:z.2f}", above=site < sum(domain) / 2)
@@ -64,8 +66,8 @@ def curves(
 def mean_scores(results: "Results") -> pd.DataFrame:
     """A row for each model and size. One split has no interval."""
     rows = []
-    cells = results.scores.groupby(["model", "family", "n_train"], sort=False).test_score
-    for (model, family, n_train), scores in cells:
+    cells = results.scores.groupby(["model", "family", "n_train"], sort=False)
+    for (model, family, n_train), scores in cells[results.run.score_column]:
         interval = (scores.iloc[0], np.nan, np.nan)
         if len(scores) > 1:
             interval = mean_interval(scores, results.run.test_share(n_train))
@@ -109,7 +111,7 @@ def _curve_layers(
 ) -> list[alt.Chart]:
     def y(column: str) -> alt.Y:
         scale = alt.Scale(domain=domain, nice=False, zero=False)
-        return alt.Y(f"{column}:Q", title=f"Test {label}", scale=scale, axis=alt.Axis(tickCount=7))
+        return alt.Y(f"{column}:Q", title=label, scale=scale, axis=alt.Axis(tickCount=7))
 
     def rows(kind: str) -> alt.Chart:
         return alt.Chart(table[table.kind == kind]).encode(x=style.size_axis(table.n_train))
@@ -118,7 +120,7 @@ def _curve_layers(
         ("model", "Model", ""),
         ("kind", "Value", ""),
         ("n_train", "Training size", ",d"),
-        ("score", f"Test {label}", ".3f"),
+        ("score", label, ".3f"),
         ("low", "From", ".3f"),
         ("high", "To", ".3f"),
     )

@@ -45,5 +45,5 @@ def show(results: "Results") -> None:
     html = f"<p><strong>{escape(answer.headline)}</strong></p>"
     html += "".join(f"<p>{paragraph}</p>" for paragraph in paragraphs)
     display({"text/html": html, "text/plain": str(answer)}, raw=True)
-    caption = "Learning curves: each model's mean test score at each training size."
+    caption = f"Learning curves: each model's mean {results.run.scored_on} score at each size."
     figure(curves(results), caption, alt=f"{caption} {answer.details[0]}")

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from braincurves.data import names
-from braincurves.data.dataset import Dataset, check_lengths, encode_target
+from braincurves.data.dataset import Dataset, check_lengths, encode_target, with_gaps
 from braincurves.data.ids import id_keys, read_id_list
 from braincurves.data.mapped import MappedMatrix, map_member
 from braincurves.errors import InputError, unknown_name
@@ -62,12 +62,13 @@ def from_arrays(X: Any, columns: Mapping[str, Any], study: Study, name: str) -> 
     if withdrawn.any():
         kept, table = np.flatnonzero(~withdrawn), table[~withdrawn]
         X = X.subset(kept) if isinstance(X, MappedMatrix) else X[kept]
-    y, classes = encode_target(table[target], target, study.task, codes_are_classes=True)
+    known = table[target].notna().to_numpy() | (not study.split_ids)
+    y, classes = encode_target(table[target][known], target, study.task, codes_are_classes=True)
     sites = {key: str for key in study.confounds if names.holds_levels(key)}
     dataset = Dataset(
         name,
         X,
-        y,
+        with_gaps(y, classes, known),
         classes,
         target,
         ids=None if keys is None else table["ids"].to_numpy(str),

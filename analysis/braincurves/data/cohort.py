@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from braincurves.data import biobank, names
+from braincurves.data import biobank, cells, names
 from braincurves.data.codes import Codes
 from braincurves.data.columns import (
     Column,
@@ -18,10 +18,11 @@ from braincurves.data.columns import (
     find_one,
     find_site,
 )
-from braincurves.data.dataset import Dataset
+from braincurves.data.dataset import Dataset, with_gaps
 from braincurves.data.features import read_features
 from braincurves.data.joining import Cohort, join
 from braincurves.data.matrices import Block
+from braincurves.data.stacking import stack_alike, with_rows_for_all
 from braincurves.data.tables import Table, holds_matrix, open_tables
 from braincurves.data.variables import make_target, read_variable, target_name
 from braincurves.errors import InputError, listing
@@ -34,7 +35,9 @@ def read_cohort(
     """Join tables by participant id, and take from them what `study` asks for."""
     has_matrix = any(map(holds_matrix, sources))
     choose = partial(columns_to_read, study=study, alone=len(sources) == 1, has_matrix=has_matrix)
-    tables, givers = _arrange(open_tables(sources, choose, study.visit), study)
+    tables, givers = _arrange(stack_alike(open_tables(sources, choose, study.visit), study), study)
+    if study.split_ids and givers and tables[0] not in givers:
+        tables = [with_rows_for_all(tables, givers[0], study), *tables[1:]]
     targets = [find_one(wanted, tables, study.visit) for wanted in study.target]
     group = find_one(study.group, tables, study.visit) if study.group else None
     confounds = _find_confounds(tables, study, targets)
@@ -47,21 +50,24 @@ def read_cohort(
     variables = {c: read_variable(cohort, c, codes, words=as_classes) for c in targets}
     variables |= {c: read_variable(cohort, c, codes) for c in confounds}
     groups = read_variable(cohort, group, codes, levels=True) if group else None
-    for values in [*variables.values(), *([] if groups is None else [groups])]:
+    # In a fixed split, people with no target stay, to be predicted.
+    required = [variables[c] for c in (confounds if study.split_ids else variables)]
+    for values in [*required, *([] if groups is None else [groups])]:
         cohort.exclude(_current(cohort, values).isna().to_numpy(), f"with no {values.name}")
 
-    known_targets = {column: _current(cohort, variables[column]) for column in targets}
+    known_targets = {c: _as_numbers(_current(cohort, variables[c])) for c in targets}
     block = read_features(cohort, study, codes, givers, known_targets, controls)
     block = _without_empty_rows(cohort, block)
     parts = [_current(cohort, variables[column]) for column in targets]
-    y, classes = make_target(parts, study.task)
+    known = np.all([part.notna() for part in parts], axis=0)
+    y, classes = make_target([part[known] for part in parts], study.task)
     site = _site(cohort, study, targets, codes)
 
     has_ids = bool(cohort.id_columns)
     return Dataset(
         name=name or tables[0].stem,
         X=block.X,
-        y=y,
+        y=with_gaps(y, classes, known),
         classes=classes,
         target=target_name(parts),
         representation=block.representation,
@@ -85,6 +91,13 @@ def read_cohort(
 
 def _current(cohort: Cohort, values: pd.Series) -> pd.Series:
     return values.loc[cohort.rows.index]
+
+
+def _as_numbers(values: pd.Series) -> pd.Series:
+    """Levels as codes, in which a gap stays a gap."""
+    if cells.is_numeric(values):
+        return values
+    return pd.Series(pd.factorize(values)[0], values.index).where(values.notna())
 
 
 def _arrange(tables: list[Table], study: Study) -> tuple[list[Table], list[Table]]:

@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -25,7 +25,8 @@ class Dataset:
     X: np.ndarray | MappedMatrix
     """(rows, features). NaN is a missing value, imputed from each training set."""
     y: np.ndarray
-    """Class codes from 0 if there are `classes`, and otherwise float64."""
+    """Class codes from 0 if there are `classes`, and otherwise float64. Only a fixed split has
+    rows with no target, which hold −1 or NaN."""
     classes: tuple[str, ...] = ()
     target: str = "y"
     representation: str = "features"
@@ -45,6 +46,29 @@ class Dataset:
     notes: tuple[str, ...] = ()
     """Sentences on who and what was used and left out. They are shared, so they hold no id."""
     excluded: pd.DataFrame = field(default_factory=lambda: pd.DataFrame(columns=["id", "reason"]))
+    roles: np.ndarray | None = None
+    """In a fixed split: 0 for training, 1 for validation, 2 for test and −1 for none."""
+
+    @cached_property
+    def has_target(self) -> np.ndarray:
+        return self.y >= 0 if self.classes else ~np.isnan(self.y)
+
+    def subset(self, keep: np.ndarray) -> "Dataset":
+        """The rows that are marked."""
+        if keep.all():
+            return self
+        rows = np.flatnonzero(keep)
+        columns = {
+            name: values[rows]
+            for name in ("y", "ids", "keys", "groups", "site", "roles")
+            if (values := getattr(self, name)) is not None
+        }
+        return replace(
+            self,
+            X=self.X.subset(rows) if isinstance(self.X, MappedMatrix) else self.X[rows],
+            confounds=None if self.confounds is None else self.confounds.iloc[rows],
+            **columns,
+        )
 
     @property
     def task(self) -> Task:
@@ -102,6 +126,13 @@ def encode_target(
             )
         return column.to_numpy(np.float64), ()
     return codes, tuple(f"{level:.12g}" if numeric else level for level in levels)
+
+
+def with_gaps(y: np.ndarray, classes: tuple[str, ...], known: np.ndarray) -> np.ndarray:
+    """`Dataset.y` for all rows, from that of the rows whose target is known."""
+    whole = np.full(len(known), -1 if classes else np.nan, y.dtype)
+    whole[known] = y
+    return whole
 
 
 def _infer_task(levels: np.ndarray, n_rows: int, name: str, codes_are_classes: bool) -> Task:

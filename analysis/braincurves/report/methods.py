@@ -65,11 +65,19 @@ def _splits(results: "Results") -> Iterator[str]:
     # Whole groups, or all of a participant's rows, only come near the size that was asked for.
     tied = any(note.endswith("one side of every split.") for note in run.notes)
     source = f"One random sample of {run.pool:,} observations was" if run.pool else "The data were"
-    yield (
-        f"{source} split at random {'once' if n_splits == 1 else f'{n_splits} times'}, stratified "
-        f"by {'class' if run.classes else 'deciles of the target'}, into training, validation and "
-        f"test sets, with {'about ' * tied}{run.holdout:,} observations in each of the last two."
-    )
+    if run.is_fixed:
+        yield (
+            f"The split was fixed beforehand, with {run.largest:,} observations for training, "
+            f"{run.holdout:,} for validation and {f'{run.n_test:,}' if run.n_test else 'none'} "
+            "for testing."
+        )
+    else:
+        yield (
+            f"{source} split at random {'once' if n_splits == 1 else f'{n_splits} times'}, "
+            f"stratified by {'class' if run.classes else 'deciles of the target'}, into training, "
+            f"validation and test sets, with {'about ' * tied}{run.holdout:,} observations in "
+            "each of the last two."
+        )
     if run.pool and sizes[-1] > run.pool - 2 * run.holdout:
         yield "Training sets too large for that sample were filled from outside it."
     if run.options["group"]:
@@ -128,10 +136,14 @@ def _models(results: "Results") -> Iterator[str]:
     counts = scores.groupby("model", sort=False).split.nunique()
     for count, models in counts[counts < counts.max()].groupby(counts):
         yield f"Only {count} of the splits were used for {_listed(models.index)}."
+    scored = (
+        "the chosen model was scored on the test set without refitting"
+        if run.n_test
+        else "we report that same score, which is therefore optimistic"
+    )
     yield (
         "For each model, training size and split, hyperparameters were chosen from a grid by "
-        f"{METRIC_LABELS[run.metric]} on the validation set, and the chosen model was scored on "
-        "the test set without refitting."
+        f"{METRIC_LABELS[run.metric]} on the validation set, and {scored}."
     )
     if run.failed:
         n_fits = len(scores) + len(run.failed)

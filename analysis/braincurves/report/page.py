@@ -31,7 +31,9 @@ def render(results: "Results") -> str:
         largest=scores.n_train.max(),
         n_splits=scores.split.nunique(),
         has_skill=bool(families_with_skill(scores, run)),
-        baseline=scores[scores.model == "baseline"].query("n_train == n_train.max()").test_score,
+        baseline=scores[scores.model == "baseline"].query("n_train == n_train.max()")[
+            run.score_column
+        ],
         figures=_figures(results),
         score_table=tables.largest_size(results),
         verdict_table=tables.verdicts(results),
@@ -51,9 +53,9 @@ def _figures(results: "Results") -> dict[str, Markup]:
     wanted = {
         "curves": (
             charts.curves(results),
-            f"Mean test {metric} of each tuned model. Point at a marker for its values, and "
-            "click the legend to pick out a model. Overlapping bands do not show that two models "
-            "are alike: that takes a comparison within each split.",
+            f"Mean {results.run.scored_on} {metric} of each tuned model. Point at a marker for "
+            "its values, and click the legend to pick out a model. Overlapping bands do not show "
+            "that two models are alike: that takes a comparison within each split.",
             f"Learning curves. {answer.details[0]}",
         )
     }

@@ -28,14 +28,17 @@ def _at_largest_size(table: pd.DataFrame) -> pd.DataFrame:
 
 def largest_size(results: "Results") -> pd.DataFrame:
     means = _at_largest_size(mean_scores(results)).sort_values("score", ascending=False)
-    further = _at_largest_size(results.scores).groupby("model")[["mae", "auc"]].mean()
+    run, columns = results.run, {"mae": "MAE", "auc": "AUC"}
+    if run.scores_training:
+        columns |= {"train_mse": "Training MSE", "val_mse": "Validation MSE", "mse": "Test MSE"}
+    further = _at_largest_size(results.scores).groupby("model")[list(columns)].mean()
     table = pd.DataFrame(
         {
             "Model": row.model,
-            f"Test {METRIC_LABELS[results.run.metric]}": number(row.score),
+            f"{run.scored_on.capitalize()} {METRIC_LABELS[run.metric]}": number(row.score),
             "95% interval": _interval(row),
             **{
-                name.upper(): number(value) if name == "auc" else f"{value:#,.4g}".rstrip(".")
+                columns[name]: number(value) if name == "auc" else f"{value:#,.4g}".rstrip(".")
                 for name, value in further.loc[row.model].dropna().items()
             },
         }
@@ -104,5 +107,5 @@ def _usual_choice(params: pd.Series) -> str:
 def clipped_share(results: "Results") -> float:
     """Of the training, validation and test values at the largest size."""
     run, cells = results.run, _at_largest_size(results.scores)
-    n_values = (cells.n_train.max() + 2 * run.holdout) * run.n_features
+    n_values = (cells.n_train.max() + run.holdout + run.n_test) * run.n_features
     return float(cells.groupby("split").n_clipped.max().mean() / n_values)

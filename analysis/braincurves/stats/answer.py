@@ -45,15 +45,22 @@ def answer(results: "Results") -> Answer:
     scores, run = results.scores, results.run
     largest = scores.n_train.max()
     at = f"At a training size of {largest:,}"
-    best = family_scores(scores).loc[largest].mean()
+    best = family_scores(scores.assign(test_score=scores[run.score_column])).loc[largest].mean()
     means = [f"{best[f]:.3f} for {name}" for f, name in FAMILY_NAMES.items() if f in best]
     beyond = f", beyond {listing(run.options['confounds'])}," if run.options["confounds"] else ""
     details = [
-        f"Mean test {METRIC_LABELS[run.metric]} for {run.target}{beyond} is "
+        f"Mean {run.scored_on} {METRIC_LABELS[run.metric]} for {run.target}{beyond} is "
         f"{_joined([*means, f'{best.baseline:z.3f} for the baseline, which ignores the data'])}."
     ]
     verdicts = list(results.verdict().query("n_train == @largest").itertuples())
-    if scores.split.nunique() < 2:
+    if not run.n_test:
+        details.append(
+            "With no test targets, these scores are optimistic: the same people chose each "
+            "model's settings, and the best model of each family."
+        )
+    if run.is_fixed:
+        headline = "There is no verdict from one fixed split. Leave out --split-ids to get one."
+    elif scores.split.nunique() < 2:
         headline = "There is no verdict from one split. Run two or more."
     elif means and not families_with_skill(scores, run):
         headline = f"{at}, no model beats the baseline beyond doubt."

@@ -55,6 +55,8 @@ def extrapolate(curves: pd.DataFrame, at: np.ndarray, test_share: float) -> np.n
 
 def refusal(scores: pd.DataFrame, design: Design, model: str) -> str | None:
     """Why this model's curve cannot be extrapolated, if it cannot."""
+    if design.is_fixed:
+        return "it needs two or more splits"
     curves = model_curves(scores, model)
     sizes = curves.columns
     if len(sizes) < FEWEST_SIZES or sizes.max() < LEAST_SPAN * sizes.min():
