@@ -15,6 +15,12 @@ parts:
       - file: notebooks/voxels
       - file: notebooks/slices
       - file: notebooks/simpler_targets
+  - caption: Guerdan et al. (2019)
+    chapters:
+      - file: notebooks/pipelines
+      - file: notebooks/nineteen_models
+      - file: notebooks/intelligence
+      - file: notebooks/winners_curse
   - caption: Checks
     chapters:
       - file: notebooks/verdict

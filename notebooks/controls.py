@@ -48,7 +48,7 @@ tell(guarded)
 # kernel or boosted model at any training size. Chance is 0 for R², and 0.5 for the two classes.
 
 # %%
-traps = calibration.trap_summary(stored.simulation_results("simulated-traps"))
+traps = calibration.trap_summary(stored.stored_table("simulated-traps"))
 table(traps.reset_index())
 say(
     f"With the guards, no model is more than {(traps.guarded - traps.chance).max():.3f} above chance."

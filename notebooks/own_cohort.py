@@ -30,6 +30,7 @@ confounds = None
 models = None
 reduce = None
 sizes = None
+single_size = False
 splits = None
 holdout = None
 pool = None

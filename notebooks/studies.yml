@@ -42,3 +42,19 @@ superconductivity: {data: superconductivity, models: [linear, kernel, boosting, 
 connectomes-age: {data: abide-connectomes, target: age, models: [linear, kernel, deep]}
 mnist-parity: {data: mnist, target: parity, models: [linear, kernel, mlp]}
 connectomes-sex: {data: abide-connectomes, target: sex, models: [linear, kernel, deep]}
+
+# Guerdan et al., Table 1: age, and age with sex and brain volume regressed out
+guerdan-a-age: &five
+  {data: ixi-volumes, target: age, single_size: true, models: [ridge, lasso, svr, gbr, adaboost]}
+guerdan-b-age: &b {<<: *five, data: ixi-shapes}
+guerdan-c-age: &c {<<: *five, data: ixi-volumes-shapes, reduce: "pca:10,25,50,95,200"}
+guerdan-crops-age: &crops {<<: *five, data: ixi-crops, models: [resnet3d-rest, resnet3d-grey, resnet3d]}
+guerdan-a-residual: {<<: *five, confounds: [sex, brain_volume]}
+guerdan-b-residual: {<<: *b, confounds: [sex, brain_volume]}
+guerdan-c-residual: {<<: *c, confounds: [sex, brain_volume]}
+guerdan-crops-residual: {<<: *crops, confounds: [sex, brain_volume]}
+
+# Intelligence itself, from volumes
+abide-iq: {<<: *five, data: abide, target: PIQ}
+abide-iq-residual: {<<: *five, data: abide, target: PIQ, confounds: [site, sex, age, IntraCranialVol]}
+aomic-raven: {<<: *five, data: aomic, target: raven_score}

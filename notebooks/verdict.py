@@ -58,7 +58,7 @@ tell(cohort)
 # the mean difference over all cohorts of a kind. The other columns are shares of the simulated cohorts.
 
 # %%
-trials = stored.simulation_results("simulated-verdicts")
+trials = stored.stored_table("simulated-verdicts")
 shares = calibration.verdict_summary(trials)
 table(shares.reset_index())
 linear, nonlinear = shares.loc["linear"], shares.loc["partly nonlinear"]

@@ -8,6 +8,7 @@ from braincurves import stored
 from braincurves.chapter import Chapter
 from braincurves.data.simulate import partly_nonlinear
 from braincurves.stats import calibration
+from braincurves.updating import update_results
 
 ROOT = Path(__file__).parent.parent
 
@@ -24,7 +25,7 @@ def test_no_stored_study_is_stale(in_the_book):
 
 
 def test_the_verdict_is_calibrated(in_the_book):
-    trials = stored.simulation_results("simulated-verdicts")
+    trials = stored.stored_table("simulated-verdicts")
     shares = calibration.verdict_summary(trials)
     assert trials.truth.value_counts().min() >= 100
     assert shares.better["linear"] <= 0.05
@@ -36,7 +37,7 @@ def test_the_verdict_is_calibrated(in_the_book):
 
 
 def test_no_stored_trap_leaks(in_the_book):
-    traps = calibration.trap_summary(stored.simulation_results("simulated-traps"))
+    traps = calibration.trap_summary(stored.stored_table("simulated-traps"))
     assert len(traps) == 5
     assert (traps.guarded < traps.chance + 0.05).all()
 
@@ -50,11 +51,9 @@ def small_book(tmp_path, monkeypatch):
     Path("notebooks/studies.yml").write_text(
         "toy: {data: toy.npz, models: [ridge, lasso], splits: 2, jobs: 1}"
     )
-    assert list(stored.update_results(["toy"], "ridge", 1)) == [
-        "toy: 28 cells, of which 28 are new"
-    ]
+    assert list(update_results(["toy"], "ridge", 1)) == ["toy: 28 cells, of which 28 are new"]
     shutil.rmtree("_build")
-    assert list(stored.update_results(["toy"], None, 1)) == ["toy: 42 cells, of which 14 are new"]
+    assert list(update_results(["toy"], None, 1)) == ["toy: 42 cells, of which 14 are new"]
     return {path: path.read_bytes() for path in Path("results/toy").iterdir()}
 
 

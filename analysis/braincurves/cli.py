@@ -111,7 +111,7 @@ def run(
     try:
         results = planned.complete()
     except KeyboardInterrupt:
-        kept = f"{len(planned.outcomes):,} of {len(planned.cells):,}"
+        kept = f"{len(planned.outcomes):,} of {len(planned.outcomes) + len(planned.work()):,}"
         print(f"\nStopped with {kept} cells kept. The same command goes on.", file=sys.stderr)
         raise typer.Exit(130) from None
     print(f"\n{results.answer()}\n\nReport: {out / 'report.html'}")
@@ -238,7 +238,7 @@ def results(
     jobs: Annotated[int | None, typer.Option(help="Workers. As many as fit if left out.")] = None,
 ) -> None:
     """Bring the book's stored results up to date."""
-    from braincurves.stored import update_results
+    from braincurves.updating import update_results
 
     for line in update_results(studies or [], models, jobs):
         print(line, flush=True)

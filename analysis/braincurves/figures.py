@@ -21,7 +21,7 @@ def _one_of_each_class(name: str, path: Path) -> Path:
     dataset = catalog.load(name, Study())
     images = dataset.features(np.unique(dataset.y, return_index=True)[1])
     tiles = [drawing.grey(image.reshape(dataset.image_shape or -1), 255) for image in images]
-    return pictures._write(path, drawing.side_by_side(tiles), zoom=2)
+    return pictures.write_picture(path, drawing.side_by_side(tiles), zoom=2)
 
 
 FIGURES = {

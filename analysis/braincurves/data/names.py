@@ -54,7 +54,7 @@ NOT_MEASURES = "|".join(
     ]
 )
 TEST_SCORES = r"(.*_)?([fvp]|fs)?iq(_.*)?|(mmse|moca|cdr|adas|ados|nihtbx|cbcl|raven)(_.*|\d+)?"
-HEAD_SIZE = r"etiv|icv|.*intracranialvol"
+HEAD_SIZE = r"etiv|icv|brain_volume|.*intracranialvol"
 BRAIN_MEASURES = "|".join(
     [
         r"(wm_|ctx_)?[lr]h[_.].+|[lr]_.+_(thickavg|surfavg)",
@@ -64,6 +64,7 @@ BRAIN_MEASURES = "|".join(
         r"cc_central|([lr]h)?(cortex|(cortical|cerebral)whitematter)vol|(subcort|total)grayvol",
         r"(brainseg|supratentorial|mask|ventriclechoroid)vol.*",
         HEAD_SIZE,
+        r".+_(volume|elongation|surface_area|roundness|flatness)",
         r"(smri|dmri|rsfmri|tfmri|mr_y)_.+|sri24.+",
     ]
 )

@@ -39,7 +39,7 @@ def mean_slices(path: Path) -> Path:
     """The mean axial, coronal and sagittal slice of all IXI scans, as the models receive them."""
     means = [_mean(derived.ixi_features(plane)) for plane in drawing.PLANES]
     white = max(mean.max() for mean in means)
-    return _write(path, drawing.side_by_side([drawing.grey(mean, white) for mean in means]), 2)
+    return write_picture(path, drawing.side_by_side([drawing.grey(mean, white) for mean in means]), 2)
 
 
 def grey_matter(path: Path) -> Path:
@@ -52,7 +52,7 @@ def grey_matter(path: Path) -> Path:
         inside = drawing.central(mask, plane) > 0
         picture[inside] = 0.6 * picture[inside] + 0.4 * np.array(drawing.ORANGE)
         pictures.append(picture)
-    return _write(path, drawing.side_by_side(pictures), 1)
+    return write_picture(path, drawing.side_by_side(pictures), 1)
 
 
 def mean_connectome(path: Path) -> Path:
@@ -61,12 +61,12 @@ def mean_connectome(path: Path) -> Path:
         x, y, _ = packed["parcel_centroid_mni"].T
     order = np.lexsort((y, x > 0))
     matrix = as_matrix(_mean(derived.abide_connectomes()))
-    return _write(path, drawing.heat_map(matrix[np.ix_(order, order)]), 3)
+    return write_picture(path, drawing.heat_map(matrix[np.ix_(order, order)]), 3)
 
 
 def atlas_regions(path: Path) -> Path:
     """The grey matter of each SRI24 region in its own hue, on the atlas's T1 template."""
-    return _write(path, _sri24(grey_only=True).picture(), 2)
+    return write_picture(path, _sri24(grey_only=True).picture(), 2)
 
 
 def shape_examples(path: Path) -> Path:
@@ -139,7 +139,7 @@ def _zoomed(picture: np.ndarray, zoom: int) -> np.ndarray:
     return picture.repeat(zoom, axis=0).repeat(zoom, axis=1)
 
 
-def _write(path: Path, picture: np.ndarray, zoom: int) -> Path:
+def write_picture(path: Path, picture: np.ndarray, zoom: int) -> Path:
     return _save(path, drawing.png(_zoomed(picture, zoom)))
 
 

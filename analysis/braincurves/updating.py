@@ -1,0 +1,81 @@
+"""`make results`: the one way in which results/ changes."""
+
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+
+import pandas as pd
+
+from braincurves import guerdan, stored
+from braincurves.api import open_run
+from braincurves.figures import FIGURES
+from braincurves.files import write_table
+from braincurves.models.registry import choose_models
+from braincurves.results import save_scores
+from braincurves.stats.calibration import SIMULATIONS
+from braincurves.stats.winners_curse import error_correlations
+from braincurves.study import Study, make_study
+
+
+def update_results(names: Sequence[str], models: str | None, jobs: int | None) -> Iterator[str]:
+    """Compute what results/ lacks, and say so entry by entry."""
+    others: dict[str, Callable[[], str]] = {
+        **{name: partial(_update_simulation, name) for name in SIMULATIONS},
+        "error-correlations": _update_error_correlations,
+        "figures": _update_figures,
+    }
+    names = names or [*stored.definitions(), *others]
+    studies = {name: stored.defined_study(name, jobs=jobs) for name in names if name not in others}
+    (stored.book_root() / "results").mkdir(exist_ok=True)
+    for name in names:
+        done = others[name]() if name in others else _update_study(name, studies[name], models)
+        yield f"{name}: {done}"
+
+
+def _update_study(name: str, study: Study, models: str | None) -> str:
+    before = stored.stored_results(name)
+    if models is not None:
+        # The models that are there already stay.
+        wanted = {"baseline", *make_study(models=models).models}
+        wanted |= set(before.scores.model if before else ())
+        design = before.run if before else open_run(study, out=None).design
+        kept = [m.name for m in choose_models(study.models, design) if {m.name, m.family} & wanted]
+        study = study.model_copy(update={"models": tuple(kept)})
+    results = stored.obtain(name, study)
+    if before is None or set(before.scores.cell) != set(results.scores.cell):
+        folder = stored.book_root() / "results" / name
+        folder.mkdir(exist_ok=True)
+        save_scores(results, folder)
+    return f"{len(results.scores):,} cells, of which {results.n_computed:,} are new"
+
+
+def _update_simulation(name: str) -> str:
+    path = stored.book_root() / "results" / f"{name}.csv"
+    rows = stored.stored_table(name).to_dict("records") if path.exists() else []
+    trials = dict(SIMULATIONS[name]())
+    for label, trial in trials.items():
+        if not any(row["trial"] == label for row in rows):
+            rows += [{"trial": label, **row} for row in trial()]
+            write_table(path, pd.DataFrame(rows))
+    return f"{len(trials):,} trials"
+
+
+def _update_error_correlations() -> str:
+    """They come from each person's predictions, which only a run's own folder has."""
+    path = stored.book_root() / "results" / "error-correlations.csv"
+    if not path.exists():
+        predictions = {}
+        for features, label in guerdan.SETS.items():
+            name = f"guerdan-{features}-residual"
+            study = stored.defined_study(name)
+            folder = stored.run_folder(name, study)
+            open_run(study, folder).complete()
+            predictions[label] = pd.read_parquet(folder / "private" / "predictions.parquet")
+        write_table(path, error_correlations(predictions).round(4))
+    return f"{len(pd.read_csv(path))} models"
+
+
+def _update_figures() -> str:
+    for name, figure in FIGURES.items():
+        if not (path := stored.book_root() / "results" / "figures" / f"{name}.png").exists():
+            figure.draw(path)
+    return f"{len(FIGURES)} pictures"

@@ -1,0 +1,82 @@
+# %% [markdown]
+# # Nineteen models on one cohort
+#
+# Table 1 of {cite:t}`guerdan2019` sets the mean prediction beside five regressors on three sets of
+# features, and three ensembles of 3D ResNets. We run the same 19 rows.
+#
+# No open set here has both scans and intelligence, so IXI's 181 people stand in for ABCD's 4,154,
+# and the target is age. A single split of IXI would judge on 27 people, so we repeat it, and judge
+# on test rows that chose nothing.
+
+# %% tags=["parameters"]
+profile = None
+models = None
+sizes = None
+splits = None
+seed = 0
+recompute = False
+abcd = ""  # the folder of the ABCD challenge, to use in place of IXI
+
+# %%
+from braincurves import charts, guerdan, stored
+from braincurves.chapter import Chapter, say, table
+
+chapter = Chapter(profile, models, sizes, splits, seed, recompute, stands_in_for="ABCD")
+
+challenge = guerdan.challenge(abcd, stored.book_root() / "_build/abcd") if abcd else {}
+
+
+def table_1(target, title):
+    studies = {
+        label: chapter.study(f"guerdan-{name}-{target}", **challenge.get(name, {}))
+        for name, label in guerdan.SETS.items()
+    }
+    errors, run = guerdan.error_table(studies), studies["A"].run
+    people = f"{'ABCD' if abcd else 'Stand-in for ABCD: IXI'}, {run.n_participants:,} people."
+    note = f"{people} Means with 95% intervals; {run.options['profile']} profile."
+    charts.figure(charts.error_removed(errors, title, note), f"Figure 4: {title.lower()}. {people}")
+    table(guerdan.readable(errors), digits=1)
+    rivals = errors[errors.model != "baseline"]
+    best = rivals.loc[rivals.groupby("family", sort=False).gain.idxmax()]
+    say(
+        "The columns are mean squared errors. The best of each family removes: "
+        + "; ".join(f"{row.gain:.0%} for {row.model} on {row.set}" for row in best.itertuples())
+        + f". {(rivals.low > 0).sum()} of the {len(rivals)} beat the mean beyond doubt."
+    )
+
+
+# %% [markdown]
+# ## The table
+
+# %%
+table_1("age", "Fluid intelligence" if abcd else "Age")
+
+# %% [markdown]
+# ## With the easy part taken out
+#
+# The challenge regressed demographics and brain volume out of its target. We do the same to age,
+# with sex and brain volume, fitted on each split's training rows.
+
+# %%
+if abcd:
+    say("The challenge's target is a residual already, so the table above is the whole of it.")
+else:
+    table_1("residual", "Age beyond sex and brain volume")
+
+# %% [markdown]
+# ## What ran, and what it shows
+#
+# At `standard`, the ResNets are 8 filters wide, on the 8 largest pairs of regions, over 3 splits.
+# The `paper` profile has ResNet-18 at full width on every pair that was extracted. The paper gives
+# no depth, so 18 is our choice. With about a hundred people to train on, a 3D network is at a far
+# greater disadvantage than it was in the paper, and its rows say little about larger cohorts.
+#
+# Given the challenge's own folder, this page extracts the shapes and crops, uses the challenge's
+# fixed split, and writes predictions for its test set under `_build/runs`:
+#
+# ```
+# braincurves book nineteen_models --profile paper -p abcd challenge/
+# ```
+
+# %%
+chapter.close("nineteen_models")
