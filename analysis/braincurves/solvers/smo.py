@@ -165,7 +165,7 @@ def _optimise(
             if i == tried:
                 return True
             continue
-        j = best & row_bits
+        j = int(best & row_bits)
 
         gap = floor - (ceilings[j] - fitted[j])
         curvature = max(own_diagonal + diagonal[j] - 2.0 * kernel[i, j], LEAST_CURVATURE)
@@ -187,12 +187,12 @@ def _optimise(
             value = fitted[t] + change * (kernel[i, t] - kernel[j, t])
             fitted[t] = value
             best = max(best, int32(_bits(floors[t] - value - base) & ~row_bits | t))
-        i = min(best & row_bits, beta.size - 1)  # Never padding, even after an overflow.
+        i = min(int(best & row_bits), beta.size - 1)  # Never padding, even after an overflow.
     return False
 
 
 @inlined
-def _bits(value: float) -> int:
+def _bits(value: float) -> int32:
     return np.float32(value).view(int32)
 
 
