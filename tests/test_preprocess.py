@@ -9,6 +9,7 @@ from sklearn.preprocessing import StandardScaler
 
 from braincurves import learning_curves, scoring
 from braincurves.data.dataset import Dataset
+from braincurves.data.simulate import correlated_features
 from braincurves.design import design_study
 from braincurves.errors import InputError
 from braincurves.preprocess import prepare
@@ -128,3 +129,14 @@ def test_a_class_that_is_its_confound_stops_the_run():
     arguments, guard = traps(300)["a class that is only site"]
     with pytest.raises(InputError, match="cannot be told apart from site"):
         learning_curves(arguments["X"], guard["confounds"]["site"] == "a", **guard)
+
+
+@pytest.mark.parametrize(
+    "shape", [(60, 40), (600, 520), (900, 30)]
+)  # one for each of PCA's solvers
+def test_components_hold_the_leading_variance_of_the_training_rows(shape):
+    X = correlated_features(*shape, np.random.default_rng(0)).astype(np.float32)
+    train = X[:-10] - X[:-10].mean(axis=0)
+    components = reduce_features("pca:2", X.copy(), np.zeros(len(train)), 0, seed=0)[:-10]
+    singular_values = np.linalg.svd(train, compute_uv=False)[:2]
+    np.testing.assert_allclose(np.linalg.norm(components, axis=0), singular_values, rtol=1e-3)

@@ -52,5 +52,5 @@ def _principal_components(values: np.ndarray, n_train: int, keep: int, seed: int
 
     keep = min(keep, n_train - 1, values.shape[1])
     values -= values[:n_train].mean(axis=0)
-    pca = PCA(keep, copy=False, random_state=seed).fit(values[:n_train])
+    pca = PCA(keep, random_state=seed).fit(values[:n_train])
     return values @ pca.components_.T
