@@ -78,6 +78,7 @@ def race(model, source, n_train, seed):
 RACES = [
     Race(model.name, f"{source}, n = {n_train:,}", 10, partial(race, model, source, n_train))
     for model in MODELS
+    if model.name != "svr"  # raced with the other regressors of Guerdan et al.
     for source in INPUTS[model.tasks[0]]
     for n_train in SIZES
 ]
