@@ -1,7 +1,7 @@
 """Plan a study's cells, compute the missing ones, and keep each as it finishes."""
 
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Generator, Mapping, Sequence
 from contextlib import closing, nullcontext
 from dataclasses import replace
 from pathlib import Path
@@ -15,7 +15,7 @@ from braincurves.errors import InputError
 from braincurves.evaluate import Evaluator, Failure, Outcome
 from braincurves.fixed_split import assign_roles
 from braincurves.models.contract import Model
-from braincurves.plan import Cell, plan_cells
+from braincurves.plan import Cell, plan_cells, with_parts
 from braincurves.progress import progress_bar
 from braincurves.report import write_report
 from braincurves.results import Results, save_scores
@@ -50,10 +50,14 @@ class Run:
         self.outcomes: dict[str, Outcome] = {}
         if self.folder:
             self.folder.check(self.design)
-            self.outcomes = self.folder.finished(self.cells)
+            self.outcomes = self.folder.finished(with_parts(self.cells))
 
     def missing(self) -> list[Cell]:
         return [cell for cell in self.cells if cell.key not in self.outcomes]
+
+    def work(self) -> list[Cell]:
+        """The missing cells, and those of their parts that are missing too."""
+        return [cell for cell in with_parts(self.missing()) if cell.key not in self.outcomes]
 
     def complete(self) -> Results:
         with self.folder.claimed(self.design) if self.folder else nullcontext():
@@ -68,12 +72,10 @@ class Run:
         return results
 
     def _compute_missing(self) -> int:
-        cells = self.missing()
+        cells, n_missing = self.work(), len(self.missing())
         if not cells:
             return 0
-        evaluator = Evaluator(self.dataset, self.design, self.study.seed)
-        n_workers = count_workers(cells, self.study.jobs)
-        finishing = evaluate_cells(cells, self.splits, evaluator, n_workers)
+        finishing = self._evaluate(cells)
         reasons, spent, work = set(), 0.0, sum(cell.cost.seconds for cell in cells)
         with closing(finishing), progress_bar("Fitting") as show:
             show(0, len(cells))
@@ -89,7 +91,17 @@ class Run:
                 show(done, len(cells), spent / work)
         if not self.outcomes:
             raise InputError(f"Every fit failed. {reasons.pop()}")
-        return len(cells) - len(self.missing())
+        return n_missing - len(self.missing())
+
+    def _evaluate(self, cells: list[Cell]) -> Generator[tuple[Cell, Outcome | Failure]]:
+        """Ensembles come last, when their parts are among the outcomes."""
+        stages = [c for c in cells if not c.parts], [c for c in cells if c.parts]
+        for stage in filter(None, stages):
+            needed = {part.key for cell in stage for part in cell.parts}
+            parts = {key: self.outcomes[key] for key in needed & self.outcomes.keys()}
+            evaluator = Evaluator(self.dataset, self.design, self.study.seed, parts)
+            n_workers = count_workers(stage, self.study.jobs)
+            yield from evaluate_cells(stage, self.splits, evaluator, n_workers)
 
     def _record(self) -> record.RunRecord:
         largest = max(cell.n_train for cell in self.cells)

@@ -2,7 +2,8 @@
 
 import json
 import time
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -24,7 +25,8 @@ class Outcome:
     row: dict[str, Any]
     """The cell's own columns of scores.csv."""
     predictions: list[float]
-    """For the test rows and then the unlabelled: class codes, or values in the target's units."""
+    """For the test rows and then the unlabelled: class codes, or values in the target's units.
+    An ensemble's part has its raw outputs instead: held-out training rows, and then the queries."""
 
 
 @dataclass(frozen=True)
@@ -35,13 +37,20 @@ class Failure:
 class Evaluator:
     """Holds a study's data, and the preprocessing of the batch that it saw last."""
 
-    def __init__(self, dataset: Dataset, design: Design, seed: int) -> None:
-        self._dataset, self._design, self._seed = dataset, design, seed
-        self._prepared: dict[tuple[int, int, bool], Prepared] = {}
+    def __init__(
+        self, dataset: Dataset, design: Design, seed: int, parts: Mapping[str, Outcome]
+    ) -> None:
+        self._dataset, self._design, self._seed, self._parts = dataset, design, seed, parts
+        self._prepared: dict[tuple, Prepared] = {}
 
     def __call__(self, cell: Cell, split: Split) -> Outcome | Failure:
+        if any(part.key not in self._parts for part in cell.parts):
+            return Failure("one of its parts failed")
         try:
-            return _evaluate(cell, self._prepare(cell, split))
+            prepared = self._prepare(cell, split)
+            if cell.parts:
+                return _combine(cell, prepared, [self._parts[part.key] for part in cell.parts])
+            return _evaluate(cell, prepared)
         except InputError:
             raise
         except Exception as error:  # one model's failure must not cost the other cells
@@ -52,8 +61,9 @@ class Evaluator:
             self._prepared.clear()
             entropy = np.random.SeedSequence([self._seed, cell.split, cell.n_train])
             seed = int(entropy.generate_state(1)[0] >> 1)
+            images, view = cell.model.needs_images, cell.model.view
             self._prepared[cell.batch] = prepare(
-                self._dataset, self._design, split, cell.n_train, seed, cell.model.needs_images
+                self._dataset, self._design, split, cell.n_train, seed, images, view
             )
         return self._prepared[cell.batch]
 
@@ -74,8 +84,25 @@ def _evaluate(cell: Cell, prepared: Prepared) -> Outcome:
         "n_clipped": prepared.n_clipped,
         "device": sweep.device,
     }
+    if sweep.held_out is not None:
+        return Outcome(row, [*sweep.held_out[index].tolist(), *outputs.tolist()])
     scores, predictions = _scored(outputs.astype(float), prepared)
     return Outcome(row | scores, predictions.tolist())
+
+
+def _combine(cell: Cell, prepared: Prepared, parts: list[Outcome]) -> Outcome:
+    """An ensemble, whose features are its parts' outputs. Their work counts as its own."""
+    values = np.array([part.predictions for part in parts], np.float32).T.copy()
+    problem = replace(prepared.problem, X=values[: cell.n_train], queries=values[cell.n_train :])
+    outcome = _evaluate(cell, replace(prepared, problems=(problem,)))
+    rows = [outcome.row, *(part.row for part in parts)]
+    totals = {
+        "seconds": round(sum(row["seconds"] for row in rows), 4),
+        "updates": sum(row["updates"] for row in rows),
+        "converged": all(row["converged"] for row in rows),
+        "device": "gpu" if any(row["device"] == "gpu" for row in rows) else "cpu",
+    }
+    return replace(outcome, row=outcome.row | totals)
 
 
 def _scored(outputs: np.ndarray, prepared: Prepared) -> tuple[dict[str, float], np.ndarray]:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from braincurves.design import Design
 from braincurves.errors import InputError
-from braincurves.models.contract import Cost, Grid, Model, Shape
+from braincurves.models.contract import Cost, Grid, Model, Shape, View
 from braincurves.models.registry import choose_models
 from braincurves.study import PROFILES, Study, parse_reduction
 
@@ -26,11 +26,13 @@ class Cell:
     n_train: int
     split: int
     cost: Cost
+    parts: tuple["Cell", ...] = ()
+    """The cells whose held-out predictions an ensemble combines."""
 
     @property
-    def batch(self) -> tuple[int, int, bool]:
+    def batch(self) -> tuple[int, int, bool, View | None]:
         """Cells of one batch share their preprocessing and their dot products."""
-        return self.split, self.n_train, self.model.needs_images
+        return self.split, self.n_train, self.model.needs_images, self.model.view
 
 
 def plan_cells(design: Design, study: Study, own: Sequence[Model] = ()) -> list[Cell]:
@@ -40,17 +42,27 @@ def plan_cells(design: Design, study: Study, own: Sequence[Model] = ()) -> list[
     shared += [design.clip, design.reduce]
     if design.scores_training:
         shared.append("training")
-    cells = []
+
+    def plan(model: Model, n_train: int, split: int) -> Cell:
+        grid, shape = model.grid(profile), design.image_shape or ()
+        members = model.parts(shape, profile) if model.parts else ()
+        parts = tuple(plan(member, n_train, split) for member in members)
+        decisive = [*shared, model.name, model.version, grid, *(part.key for part in parts)]
+        recipe = json.dumps(decisive, default=repr)
+        key = hashlib.sha256(f"{recipe} {n_train} {split}".encode()).hexdigest()[:20]
+        return Cell(key, model, grid, n_train, split, _cost(model, grid, design, n_train), parts)
+
+    cells: list[Cell] = []
     for model in choose_models(study.models, design, own):
-        grid = model.grid(profile)
-        recipe = json.dumps([*shared, model.name, model.version, grid], default=repr)
         usual_splits = profile.network_splits if model.family == "deep" else profile.splits
-        for n_train in sizes:
-            cost = _cost(model, grid, design, n_train)
-            for split in range(1 if design.is_fixed else study.splits or usual_splits):
-                key = hashlib.sha256(f"{recipe} {n_train} {split}".encode()).hexdigest()[:20]
-                cells.append(Cell(key, model, grid, n_train, split, cost))
+        n_splits = 1 if design.is_fixed else study.splits or usual_splits
+        cells += (plan(model, n_train, split) for n_train in sizes for split in range(n_splits))
     return cells
+
+
+def with_parts(cells: Sequence[Cell]) -> list[Cell]:
+    """The cells and their parts, each once."""
+    return list({each.key: each for cell in cells for each in (*cell.parts, cell)}.values())
 
 
 def _checked_sizes(design: Design, study: Study) -> list[int]:
@@ -76,13 +88,14 @@ def _checked_sizes(design: Design, study: Study) -> list[int]:
 
 def _cost(model: Model, grid: Grid, design: Design, n_train: int) -> Cost:
     """The model's own forecast, with the memory of the rows that it is prepared from."""
-    sizes = parse_reduction(design.reduce)[1] if design.reduce else [design.n_features]
+    n_features = design.n_features if model.view is None else len(model.view.columns)
+    sizes = parse_reduction(design.reduce)[1] if design.reduce else [n_features]
     n_queries = design.holdout + design.n_test + design.n_unlabelled
     n_queries += n_train * design.scores_training
     costs = [
         model.cost(Shape(n_train, n_queries, width, len(design.classes)), grid)
-        for width in {min(size, design.n_features) for size in sizes}
+        for width in {min(size, n_features) for size in sizes}
     ]
     seconds, model_bytes = map(sum, zip(*costs, strict=True))
-    row_bytes = 4 * (n_train + n_queries) * design.n_features
+    row_bytes = 4 * (n_train + n_queries) * n_features
     return Cost(seconds, model_bytes + row_bytes * (2 if design.reduce else 1))

@@ -7,7 +7,7 @@ import numpy as np
 from braincurves import confounds
 from braincurves.data.dataset import Dataset
 from braincurves.design import Design
-from braincurves.models.contract import Problem
+from braincurves.models.contract import Problem, View
 from braincurves.reductions import reduce_features
 from braincurves.scoring import balanced
 from braincurves.splits import Split
@@ -40,7 +40,13 @@ class Prepared:
 
 
 def prepare(
-    dataset: Dataset, design: Design, split: Split, n_train: int, seed: int, images: bool = False
+    dataset: Dataset,
+    design: Design,
+    split: Split,
+    n_train: int,
+    seed: int,
+    images: bool = False,
+    view: View | None = None,
 ) -> Prepared:
     """The queries are the validation, test and unlabelled rows, and last any training rows."""
     members = [split.train[:n_train], split.validation, split.test, split.unlabelled]
@@ -63,7 +69,12 @@ def prepare(
             weights = confounds.overlap_weights(confounds.class_probabilities(basis, y[train]), y)
         weights = np.concatenate([balanced(weights[part], y[part]) for part in sets if len(part)])
 
-    values = dataset.features(rows)
+    if view is None:
+        values = dataset.features(rows)
+    else:
+        values = view.convert(dataset.columns(rows, view.columns))
+        plain = {"clip": 0, "reduce": None, "image_shape": view.image_shape}
+        design = design.model_copy(update=plain)
     _impute(values, n_train)
     clipped = _scale(values, n_train, design.clip, together=images)
     if basis is not None:
@@ -81,6 +92,7 @@ def prepare(
             n_classes=len(dataset.classes),
             seed=seed,
             image_shape=design.image_shape,
+            units=None if split.units is None else split.units[:n_train],
         )
         for version in versions
     )

@@ -11,7 +11,7 @@ import psutil
 from pydantic import BaseModel, field_validator
 
 from braincurves.design import Design
-from braincurves.study import Study
+from braincurves.study import Study, make_study
 
 FORMAT_VERSION = 1
 _LIBRARIES = "braincurves numpy scipy scikit-learn numba pandas keras tensorflow jax"
@@ -47,7 +47,7 @@ class RunRecord(Design, frozen=True):
     @classmethod
     def _with_later_options(cls, options: dict[str, Any]) -> dict[str, Any]:
         """A run from before an option existed had its default."""
-        return shareable_options(Study()) | options
+        return shareable_options(make_study()) | options
 
 
 def shareable_options(study: Study) -> dict[str, Any]:

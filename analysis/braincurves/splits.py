@@ -26,6 +26,8 @@ class Split:
     """Empty where a fixed split has no test targets."""
     unlabelled: np.ndarray = field(default_factory=lambda: np.empty(0, int))
     """Rows with no target, which are only predicted."""
+    units: np.ndarray | None = None
+    """For each of `train`, a label shared by the rows that must stay together."""
 
 
 def canonical_order(dataset: Dataset, labelled: bool = True) -> np.ndarray:
@@ -107,9 +109,10 @@ class Splitter:
         pooled = np.isin(self.units, self._pool)
         rng = np.random.default_rng([self._seed, _ORDER, index])
         parts = [np.flatnonzero((roles == 0) & side) for side in (pooled, ~pooled)]
-        train = [rows[_stratified_order(self._strata[rows], rng, lead_from=1)] for rows in parts]
-        sets = np.concatenate(train), roles == 1, roles == 2
-        return Split(*(self.order[rows] for rows in sets), unlabelled=self.unlabelled)
+        mixed = [rows[_stratified_order(self._strata[rows], rng, lead_from=1)] for rows in parts]
+        sets = np.concatenate(mixed), roles == 1, roles == 2
+        train, validation, test = (self.order[rows] for rows in sets)
+        return Split(train, validation, test, self.unlabelled, self.units[sets[0]])
 
     def _roles(self, index: int, least_training: int) -> np.ndarray:
         """0 for training, 1 for validation and 2 for test, with every class in each."""

@@ -107,7 +107,7 @@ class RunFolder:
             if cell.n_train < largest or cell.key not in outcomes:
                 continue
             if values := outcomes[cell.key].predictions[len(split.test) :]:
-                predicted = np.array(dataset.classes)[values] if dataset.classes else values
+                predicted = [dataset.classes[int(v)] for v in values] if dataset.classes else values
                 table = pd.DataFrame(
                     {"subject": ids[split.unlabelled], "predicted_score": predicted}
                 )

@@ -3,6 +3,7 @@
 from braincurves.design import Design
 from braincurves.engine import Run
 from braincurves.errors import listing
+from braincurves.plan import with_parts
 from braincurves.progress import duration
 from braincurves.scoring import METRIC_LABELS
 from braincurves.workers import WORKER_BYTES, count_workers
@@ -24,13 +25,14 @@ def _held_out(design: Design) -> str:
 
 
 def describe_plan(run: Run) -> str:
-    cells, missing = run.cells, run.missing()
+    cells, missing = run.cells, run.work()
     sizes = sorted({cell.n_train for cell in cells})
+    n_finished = len(with_parts(cells)) - len(missing)
     lines = [
         f"Models: {listing(dict.fromkeys(cell.model.name for cell in cells), 30)}",
         f"Training sizes: {listing(sizes, 30)}",
         f"Splits: {len(run.splits)}, with {_held_out(run.design)}",
-        f"Cells: {len(cells) - len(missing):,} finished, {len(missing):,} to compute",
+        f"Cells: {n_finished:,} finished, {len(missing):,} to compute",
     ]
     if missing:
         n_workers = count_workers(missing, run.study.jobs)

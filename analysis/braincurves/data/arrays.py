@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from braincurves.data import names
-from braincurves.data.dataset import Dataset, check_lengths, encode_target, with_gaps
+from braincurves.data.dataset import Dataset, are_crops, check_lengths, encode_target, with_gaps
 from braincurves.data.ids import id_keys, read_id_list
 from braincurves.data.mapped import MappedMatrix, map_member
 from braincurves.errors import InputError, unknown_name
@@ -104,6 +104,8 @@ def _as_matrix(X: Any) -> tuple[np.ndarray | MappedMatrix, tuple[int, ...] | Non
         )
     image = tuple(length for length in shape[1:] if length > 1)
     flat = X if isinstance(X, MappedMatrix) else X.reshape(len(X), -1)
+    if are_crops(shape[1:]):
+        return flat, shape[1:]
     return flat, image if len(image) == 2 else None
 
 

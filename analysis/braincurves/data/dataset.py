@@ -78,6 +78,15 @@ class Dataset:
         """A float32 copy of some rows, which the caller may overwrite."""
         return np.ascontiguousarray(self.X[rows], dtype=np.float32)
 
+    def columns(self, rows: np.ndarray, columns: range) -> np.ndarray:
+        """As `features`, for a run of columns, and never with many whole rows in memory."""
+        values = np.empty((len(rows), len(columns)), np.float32)
+        step = max(1, _BLOCK_VALUES // self.X.shape[1])
+        for start in range(0, len(rows) if columns else 0, step):
+            block = self.X[rows[start : start + step]]
+            values[start : start + step] = block[:, columns.start : columns.stop]
+        return values
+
     def blocks(self) -> Iterator[np.ndarray]:
         """All features, a few rows at a time, so that a mapped matrix is never whole in memory."""
         rows = np.arange(len(self.y))
@@ -94,6 +103,11 @@ class Dataset:
             block[np.isnan(block)] = np.nan
             digests += [hashlib.sha256(row).digest()[:16] for row in block]
         return np.array(digests, dtype="S16")
+
+
+def are_crops(shape: tuple[int, ...] | None) -> bool:
+    """Whether a row is a volume for each hemisphere of each region: (pairs, 2, x, y, z)."""
+    return shape is not None and len(shape) == 5 and shape[1] == 2
 
 
 def encode_target(

@@ -40,6 +40,8 @@ class Problem:
     """0 in regression."""
     seed: int = 0
     image_shape: tuple[int, ...] | None = None
+    units: np.ndarray | None = None
+    """(n,): rows with one label are a group or a participant, and belong in one fold."""
 
     @cached_property
     def gram(self) -> np.ndarray:
@@ -64,6 +66,8 @@ class Sweep:
     updates: int = 0
     """A network's gradient steps over the whole grid."""
     device: Literal["cpu", "gpu"] = "cpu"
+    held_out: np.ndarray | None = None
+    """(points, n), from an ensemble's part: each training row's output from a fit without it."""
 
 
 def class_outputs(scores: np.ndarray) -> np.ndarray:
@@ -94,6 +98,18 @@ def unknown_cost(shape: Shape, grid: Grid) -> Cost:
     return Cost(len(grid_points(grid)) * (0.01 + 2e-7 * values), 24 * values)
 
 
+class View(NamedTuple):
+    """The share of the features that a model reads. It is scaled, but not clipped or reduced."""
+
+    columns: range
+    image_shape: tuple[int, ...] | None = None
+    convert: Callable[[np.ndarray], np.ndarray] = np.asarray
+    """Applied to the raw values."""
+
+
+NO_FEATURES = View(range(0))
+
+
 @dataclass(frozen=True)
 class Model:
     name: str
@@ -106,6 +122,10 @@ class Model:
     """Part of every cell's key. It rises when scores move by over 0.005 (networks 0.02)."""
     needs_images: bool = False
     """It gets images on one common scale, where other models get each feature on its own."""
+    view: View | None = None
+    parts: "Callable[[tuple[int, ...], Profile], Sequence[Model]] | None" = None
+    """For an ensemble on crops of this shape: the models whose held-out outputs are its features.
+    Each is a cell of its own, which is stored but not scored, and which ensembles may share."""
 
 
 def powers_of_two(first: int, last: int, profile: Profile) -> list[float]:

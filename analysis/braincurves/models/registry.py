@@ -4,10 +4,19 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from braincurves.data.dataset import are_crops
 from braincurves.design import Design
 from braincurves.errors import InputError, listing, unknown_name
-from braincurves.models import deep, kernel, linear, trees
-from braincurves.models.contract import Cost, Grid, Model, Problem, Sweep, class_outputs
+from braincurves.models import deep, kernel, linear, resnet, trees
+from braincurves.models.contract import (
+    NO_FEATURES,
+    Cost,
+    Grid,
+    Model,
+    Problem,
+    Sweep,
+    class_outputs,
+)
 
 FAMILIES = ("linear", "kernel", "trees", "deep")
 
@@ -28,10 +37,18 @@ BASELINE = Model(
     ("classification", "regression"),
     _sweep_baseline,
     cost=lambda shape, grid: Cost(1e-3, 0),
+    view=NO_FEATURES,
 )
 MODELS = {
     model.name: model
-    for model in (BASELINE, *linear.MODELS, *kernel.MODELS, *trees.MODELS, *deep.MODELS)
+    for model in (
+        BASELINE,
+        *linear.MODELS,
+        *kernel.MODELS,
+        *trees.MODELS,
+        *deep.MODELS,
+        *resnet.MODELS,
+    )
 }
 
 
@@ -53,18 +70,34 @@ def choose_models(names: Sequence[str], design: Design, own: Sequence[Model] = (
     """The baseline, each model named, and those of each family named that suit the data."""
     check_names(names, own)
     known = MODELS | {model.name: model for model in own}
-    suited = [
-        name
-        for name, model in known.items()
-        if design.task in model.tasks and (design.image_shape or not model.needs_images)
-    ]
+    suited = {name: model for name, model in known.items() if not _obstacle(model, design)}
     for name in names:
-        if name in known and name not in suited:
-            cause = (
-                "needs whole images, with no --reduce"
-                if design.task in known[name].tasks
-                else f"cannot do {design.task}, which '{design.target}' calls for"
-            )
+        if name in known and (cause := _obstacle(known[name], design)):
             raise InputError(f"The model '{name}' {cause}. Choose from: {listing(suited, 20)}.")
-    wanted = {"baseline", *names}
-    return [known[name] for name in suited if {name, known[name].family} & wanted]
+    # On crops, 'deep' means the ensembles: a dense network would have 50 million weights a region.
+    crops = are_crops(design.image_shape)
+    for_crops = {model.family for model in known.values() if model.parts and crops}
+    chosen = [
+        model
+        for name, model in suited.items()
+        if name in ("baseline", *names)
+        or (model.family in names and (model.parts or model.family not in for_crops))
+    ]
+    if for_crops.intersection(names) - {model.family for model in chosen}:
+        raise InputError(
+            f"The networks for crops predict amounts, and '{design.target}' has classes. "
+            "Choose another target, or another family."
+        )
+    return chosen
+
+
+def _obstacle(model: Model, design: Design) -> str | None:
+    if design.task not in model.tasks:
+        return f"cannot do {design.task}, which '{design.target}' calls for"
+    if model.parts and not are_crops(design.image_shape):
+        return "needs the output of 'braincurves extract crops', with no --reduce"
+    if model.needs_images and not design.image_shape:
+        return "needs whole images, with no --reduce"
+    if model.needs_images and are_crops(design.image_shape):
+        return "needs whole images, and these are crops"
+    return None

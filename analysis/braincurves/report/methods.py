@@ -28,6 +28,9 @@ MODEL_NAMES = {
     "mlp": "a fully connected network",
     "cnn": "a convolutional network",
     "cnn-gap": "a convolutional network with global average pooling",
+    "resnet3d-grey": "an ensemble of 3D ResNets on grey matter",
+    "resnet3d-rest": "an ensemble of 3D ResNets on the tissue around the grey matter",
+    "resnet3d": "an ensemble of 3D ResNets on both tissues",
 }
 _REDUCTIONS = {
     "f-test": "at most {:,} features, ranked by an F-test",
@@ -132,6 +135,12 @@ def _models(results: "Results") -> Iterator[str]:
     baseline = "one class" if run.classes else "the training mean"
     if families:
         yield f"The model famil{'ies were' if len(families) > 1 else 'y was'} {_listed(families)}."
+    if scores.model.str.startswith("resnet3d").any():
+        yield (
+            "Each ResNet saw one region in both hemispheres, with all voxels on one scale and "
+            "unclipped. AdaBoost combined the regions, and was fitted to cross-validated "
+            "predictions within the training set."
+        )
     yield f"A baseline always predicted {baseline}."
     counts = scores.groupby("model", sort=False).split.nunique()
     for count, models in counts[counts < counts.max()].groupby(counts):
