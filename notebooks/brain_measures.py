@@ -62,7 +62,7 @@ say(tally(studies))
 # With UK Biobank's own files, this page runs the published protocol:
 #
 # ```
-# braincurves book brain_measures --profile paper -p ukb ukb.csv -p ukb_connectomes connectomes/
+# braincurves book brain_measures -p ukb ukb.csv -p ukb_connectomes connectomes/
 # ```
 
 # %%

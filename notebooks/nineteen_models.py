@@ -33,7 +33,7 @@ def table_1(target, title):
     }
     errors, run = guerdan.error_table(studies), studies["A"].run
     people = f"{'ABCD' if abcd else 'Stand-in for ABCD: IXI'}, {run.n_participants:,} people."
-    note = f"{people} Means with 95% intervals; {run.options['profile']} profile."
+    note = f"{people} Means with 95% intervals; {studies['crops'].profiles()}."
     charts.figure(charts.error_removed(errors, title, note), f"Figure 4: {title.lower()}. {people}")
     table(guerdan.readable(errors), digits=1)
     rivals = errors[errors.model != "baseline"]
@@ -75,7 +75,7 @@ else:
 # fixed split, and writes predictions for its test set under `_build/runs`:
 #
 # ```
-# braincurves book nineteen_models --profile paper -p abcd challenge/
+# braincurves book nineteen_models -p abcd challenge/
 # ```
 
 # %%

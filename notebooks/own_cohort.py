@@ -39,6 +39,7 @@ clip = None
 margin = None
 permute = False
 profile = None
+network_profile = None
 jobs = None
 out = None  # a folder in which to keep the cells and the report
 recompute = False  # compute every cell again, and keep nothing

@@ -63,7 +63,7 @@ say(tally(studies))
 # With UK Biobank's own files, this page runs the published protocol:
 #
 # ```
-# braincurves book simpler_targets --profile paper -p ukb ukb.csv -p ukb_connectomes connectomes/
+# braincurves book simpler_targets -p ukb ukb.csv -p ukb_connectomes connectomes/
 # ```
 
 # %%

@@ -56,7 +56,7 @@ say(tally(studies))
 #
 # ```
 # braincurves extract slices 'scans/*/T1_brain_to_MNI.nii.gz' --plane axial --out axial.npz
-# braincurves book slices --profile paper -p ukb ukb.csv -p ukb_slices axial.npz,coronal.npz,sagittal.npz
+# braincurves book slices -p ukb ukb.csv -p ukb_slices axial.npz,coronal.npz,sagittal.npz
 # ```
 
 # %%

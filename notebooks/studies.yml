@@ -7,7 +7,7 @@ mnist-60000: {data: mnist, models: [logistic, cnn], sizes: 60000, splits: 1}
 
 # Figure 2B
 lifespan-classes: {data: lifespan, target: [sex, age], models: [linear, kernel, deep]}
-connectomes-classes: {data: abide-connectomes, target: [sex, age], models: [linear, kernel, deep]}
+connectomes-classes: {data: abide-connectomes, target: [sex, age], models: [linear, kernel, deep], network_profile: quick}
 
 # Structural measures: does site, or the range of ages, explain a lead?
 lifespan-age: {data: lifespan, target: age, models: [linear, kernel, boosting]}
@@ -22,33 +22,33 @@ abide-age-beyond-site: {data: abide, target: age, confounds: site}
 fcon1000-age-beyond-site: {data: fcon1000, target: age, confounds: site}
 
 # Figure 3A
-voxels-f-test-age: {data: ixi-voxels, target: age, reduce: "f-test:784", models: [linear, kernel, deep]}
-voxels-rfe-age: {data: ixi-voxels, target: age, reduce: "rfe:784", models: [linear, kernel, deep]}
-voxels-projection-age: {data: ixi-voxels, target: age, reduce: "projection:784", models: [linear, kernel, deep]}
-voxels-f-test-sex: {data: ixi-voxels, target: sex, reduce: "f-test:784", models: [linear, kernel, deep]}
-voxels-rfe-sex: {data: ixi-voxels, target: sex, reduce: "rfe:784", models: [linear, kernel, deep]}
-voxels-projection-sex: {data: ixi-voxels, target: sex, reduce: "projection:784", models: [linear, kernel, deep]}
+voxels-f-test-age: {data: ixi-voxels, target: age, reduce: "f-test:784", models: [linear, kernel, deep], network_profile: quick}
+voxels-rfe-age: {data: ixi-voxels, target: age, reduce: "rfe:784", models: [linear, kernel, deep], network_profile: quick}
+voxels-projection-age: {data: ixi-voxels, target: age, reduce: "projection:784", models: [linear, kernel, deep], network_profile: quick}
+voxels-f-test-sex: {data: ixi-voxels, target: sex, reduce: "f-test:784", models: [linear, kernel, deep], network_profile: quick}
+voxels-rfe-sex: {data: ixi-voxels, target: sex, reduce: "rfe:784", models: [linear, kernel, deep], network_profile: quick}
+voxels-projection-sex: {data: ixi-voxels, target: sex, reduce: "projection:784", models: [linear, kernel, deep], network_profile: quick}
 
 # Figure 3B
-axial-age: {data: ixi-axial, target: age, models: [linear, kernel, deep]}
-coronal-age: {data: ixi-coronal, target: age, models: [linear, kernel, deep]}
-sagittal-age: {data: ixi-sagittal, target: age, models: [linear, kernel, deep]}
-axial-sex: {data: ixi-axial, target: sex, models: [linear, kernel, deep]}
-coronal-sex: {data: ixi-coronal, target: sex, models: [linear, kernel, deep]}
-sagittal-sex: {data: ixi-sagittal, target: sex, models: [linear, kernel, deep]}
+axial-age: {data: ixi-axial, target: age, models: [linear, kernel, deep], network_profile: quick}
+coronal-age: {data: ixi-coronal, target: age, models: [linear, kernel, deep], network_profile: quick}
+sagittal-age: {data: ixi-sagittal, target: age, models: [linear, kernel, deep], network_profile: quick}
+axial-sex: {data: ixi-axial, target: sex, models: [linear, kernel, deep], network_profile: quick}
+coronal-sex: {data: ixi-coronal, target: sex, models: [linear, kernel, deep], network_profile: quick}
+sagittal-sex: {data: ixi-sagittal, target: sex, models: [linear, kernel, deep], network_profile: quick}
 
 # Figure 4
 superconductivity: {data: superconductivity, models: [linear, kernel, boosting, deep]}
-connectomes-age: {data: abide-connectomes, target: age, models: [linear, kernel, deep]}
-mnist-parity: {data: mnist, target: parity, models: [linear, kernel, mlp]}
-connectomes-sex: {data: abide-connectomes, target: sex, models: [linear, kernel, deep]}
+connectomes-age: {data: abide-connectomes, target: age, models: [linear, kernel, deep], network_profile: quick}
+mnist-parity: {data: mnist, target: parity, models: [linear, kernel, mlp], network_profile: quick}
+connectomes-sex: {data: abide-connectomes, target: sex, models: [linear, kernel, deep], network_profile: quick}
 
 # Guerdan et al., Table 1: age, and age with sex and brain volume regressed out
 guerdan-a-age: &five
   {data: ixi-volumes, target: age, single_size: true, models: [ridge, lasso, svr, gbr, adaboost]}
 guerdan-b-age: &b {<<: *five, data: ixi-shapes}
 guerdan-c-age: &c {<<: *five, data: ixi-volumes-shapes, reduce: "pca:10,25,50,95,200"}
-guerdan-crops-age: &crops {<<: *five, data: ixi-crops, models: [resnet3d-rest, resnet3d-grey, resnet3d]}
+guerdan-crops-age: &crops {<<: *five, data: ixi-crops, models: [resnet3d-rest, resnet3d-grey, resnet3d], network_profile: quick}
 guerdan-a-residual: {<<: *five, confounds: [sex, brain_volume]}
 guerdan-b-residual: {<<: *b, confounds: [sex, brain_volume]}
 guerdan-c-residual: {<<: *c, confounds: [sex, brain_volume]}

@@ -52,7 +52,7 @@ say(tally(studies))
 #
 # ```
 # braincurves extract voxels 'scans/*/T1_brain_to_MNI.nii.gz' --out voxels.npz
-# braincurves book voxels --profile paper -p ukb ukb.csv -p ukb_voxels voxels.npz
+# braincurves book voxels -p ukb ukb.csv -p ukb_voxels voxels.npz
 # ```
 
 # %%

@@ -11,11 +11,15 @@ from sklearn.linear_model import Ridge
 
 import braincurves
 from braincurves import InputError, from_estimator, learning_curves
+from braincurves.data.dataset import Dataset
 from braincurves.data.simulate import brain_like, partly_nonlinear
+from braincurves.design import design_study
 from braincurves.evaluate import select
 from braincurves.models.contract import Model, Problem, Sweep
 from braincurves.models.estimators import sweep_estimator
 from braincurves.models.registry import MODELS
+from braincurves.plan import plan_cells
+from braincurves.study import Study
 
 X, Y = partly_nonlinear(200, 0.4, 0.3)
 SMALL = {"models": "ridge,krr-rbf", "sizes": "30,100", "splits": 2, "profile": "quick", "jobs": 1}
@@ -69,6 +73,22 @@ def test_a_folder_reads_back_and_keeps_ids_private(tmp_path):
     scaled = (X - X[train].mean(axis=0)) / X[train].std(axis=0)
     by_hand = Ridge(**json.loads(row.params)).fit(scaled[train], Y[train])
     assert by_hand.score(scaled[test], Y[test]) == pytest.approx(row.test_score, abs=1e-4)
+
+
+def test_groups_of_unequal_size_give_a_prediction_for_each_test_row(tmp_path):
+    run(out=tmp_path, group=np.sqrt(np.arange(200) * 4).astype(int), sizes=30, splits=6)
+    tested = pd.read_parquet(tmp_path / "private/splits.parquet").query("role == 'test'")
+    assert tested.groupby("split").size().nunique() > 1
+    assert len(pd.read_parquet(tmp_path / "private/predictions.parquet")) == 3 * len(tested)
+
+
+def test_networks_can_have_a_profile_of_their_own():
+    def keys(**options):
+        study = Study(models="ridge,mlp", **options)
+        cells = plan_cells(design_study(Dataset("toy", X, Y), study)[0], study)
+        return [{c.key for c in cells if c.model.name == name} for name in ("ridge", "mlp")]
+
+    assert keys(network_profile="quick") == [keys()[0], keys(profile="quick")[1]]
 
 
 def test_a_damaged_cell_is_computed_again(tmp_path):

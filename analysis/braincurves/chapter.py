@@ -40,14 +40,16 @@ class Chapter:
     def study(self, name: str, **changes: Any) -> Results:
         """A study of notebooks/studies.yml, from results/ as far as it is there."""
         options = self._options()
-        if stored.defined_study(name).sizes:  # a check at one size keeps its own plan
-            options = {"profile": self.profile, "seed": self.seed}
+        if stored.defined_study(name).splits == 1:  # a check at one size keeps its own plan
+            options = {"seed": self.seed}
         elif self.models and (known := stored.stored_results(name)):
             # One list serves a chapter's classifiers and its regressors.
             unsuited = MODELS.keys() - {m.name for m in choose_models(FAMILIES, known.run)}
             asked = make_study(models=self.models).models
             options["models"] = ["baseline", *(m for m in asked if m not in unsuited)]
-        study = stored.defined_study(name, **options | changes)
+        profile = self.profile or changes.get("profile")
+        options |= changes | {"profile": profile, "network_profile": profile}
+        study = stored.defined_study(name, **options)
         return self._count(stored.obtain(name, study, self.recompute))
 
     def train(self, X: Any, y: Any = None, **options: Any) -> Results:
@@ -108,7 +110,8 @@ def uk_biobank(files: Sequence[str], withdrawn: Sequence[str], **options: Any) -
     """Changes that put a study on UK Biobank's files under the published protocol, if given."""
     if not files:
         return {}
-    return {"data": files, "exclude_ids": withdrawn, "pool": 9300, "holdout": 650, **options}
+    protocol = {"profile": "paper", "pool": 9300, "holdout": 650}
+    return {"data": files, "exclude_ids": withdrawn, **protocol, **options}
 
 
 def say(markdown: str) -> None:

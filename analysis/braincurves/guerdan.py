@@ -94,5 +94,9 @@ def challenge(folder: str, work: Path) -> dict[str, dict[str, Any]]:
     shapes = str(extract("shapes", labels, work / "shapes.parquet", atlas="sri24").out)
     crops = str(extract("crops", labels, work / "crops.npz", atlas="sri24").out)
     features = {"a": volumes, "b": [shapes], "c": [*volumes, shapes], "crops": [crops]}
-    common = {"target": "residual_fluid_intelligence_score", "split_ids": scores}
+    common = {
+        "target": "residual_fluid_intelligence_score",
+        "split_ids": scores,
+        "profile": "paper",
+    }
     return {name: {"data": [*scores, *files], **common} for name, files in features.items()}

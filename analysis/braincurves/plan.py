@@ -9,7 +9,7 @@ from braincurves.design import Design
 from braincurves.errors import InputError
 from braincurves.models.contract import Cost, Grid, Model, Shape, View
 from braincurves.models.registry import choose_models
-from braincurves.study import PROFILES, Study, parse_reduction
+from braincurves.study import PROFILES, Profile, Study, parse_reduction
 
 ENGINE_VERSION = 1
 """Rises when a change to splits, preprocessing or scoring moves every model's scores."""
@@ -36,7 +36,6 @@ class Cell:
 
 
 def plan_cells(design: Design, study: Study, own: Sequence[Model] = ()) -> list[Cell]:
-    profile = PROFILES[study.profile]
     sizes = _checked_sizes(design, study)
     shared = [ENGINE_VERSION, design.fingerprint, study.seed, design.holdout, design.pool]
     shared += [design.clip, design.reduce]
@@ -44,6 +43,7 @@ def plan_cells(design: Design, study: Study, own: Sequence[Model] = ()) -> list[
         shared.append("training")
 
     def plan(model: Model, n_train: int, split: int) -> Cell:
+        profile = _profile(model, study)
         grid, shape = model.grid(profile), design.image_shape or ()
         members = model.parts(shape, profile) if model.parts else ()
         parts = tuple(plan(member, n_train, split) for member in members)
@@ -54,10 +54,15 @@ def plan_cells(design: Design, study: Study, own: Sequence[Model] = ()) -> list[
 
     cells: list[Cell] = []
     for model in choose_models(study.models, design, own):
+        profile = _profile(model, study)
         usual_splits = profile.network_splits if model.family == "deep" else profile.splits
         n_splits = 1 if design.is_fixed else study.splits or usual_splits
         cells += (plan(model, n_train, split) for n_train in sizes for split in range(n_splits))
     return cells
+
+
+def _profile(model: Model, study: Study) -> Profile:
+    return PROFILES[(model.family == "deep" and study.network_profile) or study.profile]
 
 
 def with_parts(cells: Sequence[Cell]) -> list[Cell]:

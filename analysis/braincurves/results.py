@@ -46,6 +46,12 @@ class Results:
         """The verdict and the forecast in plain words."""
         return answer(self)
 
+    def profiles(self) -> str:
+        """Such as 'standard profile, with networks at quick'."""
+        profile, networks = self.run.options["profile"], self.run.options.get("network_profile")
+        differs = networks not in (None, profile) and (self.scores.family == "deep").any()
+        return f"{profile} profile" + (f", with networks at {networks}" if differs else "")
+
     def plot(self, **options: Any) -> "alt.TopLevelMixin":
         """The learning curves, as an Altair chart."""
         from braincurves.charts import curves

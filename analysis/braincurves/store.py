@@ -89,13 +89,13 @@ class RunFolder:
             with replacing(self._private / f"{name}.parquet") as scratch:
                 table.to_parquet(scratch, index=False)
         write_table(self._private / "excluded.csv", dataset.excluded)
-        self._write_unlabelled(ids, dataset, splits[0], cells, outcomes)
+        self._write_unlabelled(ids, dataset, splits, cells, outcomes)
 
     def _write_unlabelled(
         self,
         ids: np.ndarray,
         dataset: Dataset,
-        split: Split,
+        splits: Mapping[int, Split],
         cells: Sequence[Cell],
         outcomes: Mapping[str, Outcome],
     ) -> None:
@@ -106,6 +106,7 @@ class RunFolder:
         for cell in cells:
             if cell.n_train < largest or cell.key not in outcomes:
                 continue
+            split = splits[cell.split]
             if values := outcomes[cell.key].predictions[len(split.test) :]:
                 predicted = [dataset.classes[int(v)] for v in values] if dataset.classes else values
                 table = pd.DataFrame(

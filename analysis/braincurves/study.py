@@ -159,6 +159,9 @@ class Study(BaseModel):
     profile: ProfileName = Field(
         "standard", description="quick, standard or paper: how fine the grids, how many splits."
     )
+    network_profile: ProfileName | None = Field(
+        None, description="Another profile for the networks alone, which cost far more to train."
+    )
     jobs: int | None = Field(
         None, ge=1, description="Workers, of one thread each. As many as fit if left out."
     )

@@ -157,7 +157,7 @@ def provenance(results: "Results") -> str:
     shuffled = " The target is shuffled." if run.options["permute"] else ""
     return (
         f"{run.dataset} ({run.representation}): {run.n_rows:,} {unit}, {run.n_features:,} "
-        f"features; {run.options['profile']} profile, {splits}.{shuffled}"
+        f"features; {results.profiles()}; {splits}.{shuffled}"
     )
 
 

@@ -39,7 +39,9 @@ def mean_slices(path: Path) -> Path:
     """The mean axial, coronal and sagittal slice of all IXI scans, as the models receive them."""
     means = [_mean(derived.ixi_features(plane)) for plane in drawing.PLANES]
     white = max(mean.max() for mean in means)
-    return write_picture(path, drawing.side_by_side([drawing.grey(mean, white) for mean in means]), 2)
+    return write_picture(
+        path, drawing.side_by_side([drawing.grey(mean, white) for mean in means]), 2
+    )
 
 
 def grey_matter(path: Path) -> Path:

@@ -179,6 +179,5 @@ def _statistics(results: "Results") -> Iterator[str]:
 def _software(results: "Results") -> Iterator[str]:
     options, version = results.run.options, results.run.libraries.get("braincurves", "")
     yield (
-        f"The analysis used braincurves {version} ({options['profile']} profile, "
-        f"seed {options['seed']})."
+        f"The analysis used braincurves {version} ({results.profiles()}, seed {options['seed']})."
     )

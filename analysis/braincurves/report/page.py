@@ -26,6 +26,7 @@ def render(results: "Results") -> str:
     models = scores.model[scores.model != "baseline"].unique()
     return environment.from_string(template).render(
         run=run,
+        profiles=results.profiles().replace(" profile", ""),
         answer=results.answer(),
         metric=METRIC_LABELS[run.metric],
         largest=scores.n_train.max(),
