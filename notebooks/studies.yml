@@ -30,12 +30,12 @@ voxels-rfe-sex: {data: ixi-voxels, target: sex, reduce: "rfe:784", models: [line
 voxels-projection-sex: {data: ixi-voxels, target: sex, reduce: "projection:784", models: [linear, kernel, deep], network_profile: quick}
 
 # Figure 3B
-axial-age: {data: ixi-axial, target: age, models: [linear, kernel, deep], network_profile: quick}
-coronal-age: {data: ixi-coronal, target: age, models: [linear, kernel, deep], network_profile: quick}
-sagittal-age: {data: ixi-sagittal, target: age, models: [linear, kernel, deep], network_profile: quick}
-axial-sex: {data: ixi-axial, target: sex, models: [linear, kernel, deep], network_profile: quick}
-coronal-sex: {data: ixi-coronal, target: sex, models: [linear, kernel, deep], network_profile: quick}
-sagittal-sex: {data: ixi-sagittal, target: sex, models: [linear, kernel, deep], network_profile: quick}
+axial-age: {data: ixi-axial, target: age, sizes: [30, 62, 127], models: [linear, kernel, deep], network_profile: quick}
+coronal-age: {data: ixi-coronal, target: age, sizes: [30, 62, 127], models: [linear, kernel, deep], network_profile: quick}
+sagittal-age: {data: ixi-sagittal, target: age, sizes: [30, 62, 127], models: [linear, kernel, deep], network_profile: quick}
+axial-sex: {data: ixi-axial, target: sex, sizes: [30, 62, 127], models: [linear, kernel, deep], network_profile: quick}
+coronal-sex: {data: ixi-coronal, target: sex, sizes: [30, 62, 127], models: [linear, kernel, deep], network_profile: quick}
+sagittal-sex: {data: ixi-sagittal, target: sex, sizes: [30, 62, 127], models: [linear, kernel, deep], network_profile: quick}
 
 # Figure 4
 superconductivity: {data: superconductivity, models: [linear, kernel, boosting, deep]}
