@@ -51,13 +51,15 @@ overall = summary.loc["all"]
 say(
     f"The interval held the observed mean in {overall.coverage:.0%} of {len(tests)} forecasts, "
     f"from {tests.study.nunique()} studies. The mean error was {overall['mean error']:.3f}, "
-    f"against {overall['mean error of no gain']:.3f} for assuming no further gain."
+    f"against {overall['mean error of no gain']:.3f} for assuming no further gain. "
+    f"The intervals were {overall['mean width']:.3f} wide on average."
 )
 
 # %% [markdown]
 # ## Limits
 #
-# The hidden sizes come from the same people and the same test sets as the known ones, and forecasts
+# The interval allows for the luck of the cohort, and the back-test does not face it: the hidden sizes
+# come from the same people and test sets as the known ones. That flatters the coverage, and forecasts
 # within a study are far from independent. New participants from another site or another age would
 # be a harder test, and no curve can foresee them.
 
