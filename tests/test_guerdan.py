@@ -93,7 +93,7 @@ def test_the_chapter_takes_the_challenges_folder(tmp_path):
     execute_all({script: script.values(parameters)}, tmp_path)
 
     files = sorted(tmp_path.glob("_build/runs/*/private/predictions/r*.csv"))
-    assert [file.stem for file in files] == ["ridge", "ridge", "ridge", "resnet3d-grey"]
+    assert sorted(file.stem for file in files) == ["resnet3d-grey", *["ridge"] * 4]
     for file in files:
         predicted = pd.read_csv(file)
         assert list(predicted) == ["subject", "predicted_score"] and len(predicted) == 2
