@@ -57,7 +57,6 @@ def made_up(models=WIN, sizes=SIZES, splits=8, options=None, **record):
         "notes": (),
         "options": shareable_options(make_study(**options or {})),
         "model_versions": dict.fromkeys(models, "1"),
-        "control": None,
         "libraries": {"braincurves": "0.1.0"},
         "hardware": {},
     }

@@ -42,7 +42,7 @@ def marker_encoding(chart):
 @pytest.mark.parametrize(
     "make",
     [
-        lambda: charts.curves(made_up(control=site(True)), forecast=True, published=PUBLISHED),
+        lambda: charts.curves(made_up(controls=[site(True)]), forecast=True, published=PUBLISHED),
         lambda: charts.curves(made_up(sizes=(100,)), forecast=True),
         lambda: charts.curves(made_up(splits=1)),
         lambda: charts.curves(made_up(splits=1, sizes=(100,), models={})),
@@ -92,10 +92,10 @@ def test_a_baseline_far_below_the_curves_is_named_instead_of_drawn():
 
 
 def test_only_a_predictive_site_is_ruled_in():
-    chart = charts.curves(made_up(control=site(True)))
+    chart = charts.curves(made_up(controls=[site(True)]))
     assert "site alone: 0.95" in drawn(chart)
     assert marker_encoding(chart)["y"]["scale"]["domain"][1] > 0.95
-    assert "site alone" not in drawn(charts.curves(made_up(control=site(False))))
+    assert "site alone" not in drawn(charts.curves(made_up(controls=[site(False)])))
 
 
 def test_own_models_each_get_their_own_look_and_built_in_ones_keep_theirs():

@@ -183,3 +183,32 @@ def test_a_series_is_paired_with_a_frame_by_index():
     assert_same_scores(run(frame, y), run([frame, y.to_frame()], "score"))
     with pytest.raises(InputError, match="index of 'score' does not match"):
         run(frame, y.reset_index(drop=True))
+
+
+def test_rows_of_a_frame_that_share_an_id_are_repeat_visits():
+    results = run(pd.DataFrame(X), ids=[f"p{number // 2}" for number in range(200)])
+    assert (results.run.n_rows, results.run.n_participants) == (200, 100)
+
+
+def test_visits_without_an_id_stop_the_run():
+    frame = pd.DataFrame(X).assign(who=np.arange(200) // 2, visit=["first", "second"] * 100)
+    with pytest.raises(InputError, match="Name the id with --id"):
+        run(frame)
+
+
+def test_a_shuffled_run_says_so_and_leaves_the_real_one_alone(tmp_path):
+    run(out=tmp_path)
+    with pytest.raises(InputError, match="holds another study"):
+        run(out=tmp_path, permute=True)
+    assert "shuffled target" in run(permute=True).answer().headline
+
+
+def test_files_named_for_participants_are_not_named_in_what_is_shared(tmp_path):
+    ids = [f"sub-XQ{number}" for number in range(30)]
+    pd.DataFrame({"participant_id": ids, "age": Y[:30]}).to_csv(tmp_path / "p.csv", index=False)
+    for name, row in zip(ids, X, strict=False):
+        text = f"A title\n\nparticipant_id,a,b\n{name},{row[0]},{row[1]}\n"
+        (tmp_path / f"{name}.csv").write_text(text)
+    results = run(str(tmp_path / "*.csv"), "age", sizes=15)
+    assert results.run.n_participants == 30
+    assert "XQ" not in results.run.model_dump_json()

@@ -140,3 +140,15 @@ def test_components_hold_the_leading_variance_of_the_training_rows(shape):
     components = reduce_features("pca:2", X.copy(), np.zeros(len(train)), 0, seed=0)[:-10]
     singular_values = np.linalg.svd(train, compute_uv=False)[:2]
     np.testing.assert_allclose(np.linalg.norm(components, axis=0), singular_values, rtol=1e-3)
+
+
+def test_sites_coded_as_numbers_are_levels():
+    rng = np.random.default_rng(0)
+    site = rng.integers(12, size=400)
+    X = rng.standard_normal((12, 10))[site] + rng.standard_normal((400, 10))
+    y = rng.standard_normal(12)[site] + 0.3 * rng.standard_normal(400)
+    results = learning_curves(X, y, confounds=[site, X[:, 0]], sizes=250, profile="quick", jobs=1)
+    assert results.scores.groupby("model").test_score.mean().max() < 0.05
+    assert "confound_1 as 12 levels, confound_2 as an amount" in results.run.notes[-1]
+    with pytest.raises(InputError, match="400 levels in 400 rows"):
+        learning_curves(X, y, confounds=np.arange(400).astype(str))

@@ -67,7 +67,7 @@ def test_a_page_is_kept_only_while_it_is_whole_and_current(tmp_path):
 
 def test_trouble_is_reported(tmp_path):
     results = made_up(
-        control=Control(kind="site", columns=("site",), score=0.6, chance=0, predictive=True),
+        controls=[Control(kind="site", columns=("site",), score=0.6, chance=0, predictive=True)],
         failed=(FailedCell(model="krr-rbf", n_train=1000, split=0),),
         notes=("12 participants lack the target.",),
     )

@@ -116,3 +116,10 @@ def test_an_impossible_size_names_the_possible(sizes, message):
     study = Study(sizes=sizes)
     with pytest.raises(InputError, match=message):
         plan_cells(design_study(cohort((50,) * 10), study)[0], study)
+
+
+def test_a_group_with_most_of_the_rows_is_always_trained_on():
+    sites = np.random.default_rng(0).permutation(np.repeat(np.arange(5), [380, 40, 30, 30, 20]))
+    design, splitter = design_study(cohort((250, 250), groups=sites), Study())
+    assert design.largest >= 380 and "too large to hold out" in design.notes[-1]
+    assert {site for i in range(20) for site in sites[splitter.draw(i).test]} == {1, 2, 3, 4}

@@ -127,4 +127,24 @@ def test_the_headline_warns_of_a_site_that_predicts_the_target():
     assert "site alone" in learning_curves(frame, "score", **options).answer().headline
     controlled = learning_curves(frame, "score", confounds="site", **options)
     assert "site alone" not in controlled.answer().headline
-    assert controlled.run.control.score > 0.8
+    assert controlled.run.control("confounds").score > 0.8
+    sexed = frame.assign(sex=["F", "M"] * 100)
+    assert (
+        "site alone"
+        in learning_curves(sexed, "score", confounds="sex", **options).answer().headline
+    )
+
+
+def test_ties_on_a_tiny_test_set_are_not_equivalence(run):
+    tiny = run.model_copy(update={"classes": ("a", "b"), "holdout": 6})
+    tied = invented(tiny, splits=3, noise=0, ridge=rising, krr_rbf=rising)
+    assert set(tied.verdict().verdict) == {"inconclusive"}
+
+
+def test_three_sites_give_the_interval_of_three_values():
+    X, y = partly_nonlinear(300, 0.5, 0)
+    options = {"models": "ridge", "sizes": 50, "jobs": 1}
+    run = learning_curves(X, y, group=np.arange(300) % 3, **options).run
+    values = np.arange(10.0)
+    error = values.std(ddof=1) * np.sqrt(1 / 10 + 100 / 200)
+    assert run.interval(values, 50)[1:] == pytest.approx(stats.t.interval(0.95, 2, 4.5, error))

@@ -36,7 +36,7 @@ def learning_curves(
     The other options are those of `braincurves run`, with `_` for `-`.
     """
     models = options.get("models")
-    models = list(models) if isinstance(models, list | tuple) else [models] if models else []
+    models = [models] if isinstance(models, str | Model | None) else list(models)
     own = [model for model in models if isinstance(model, Model)]
     if own:
         options["models"] = [getattr(model, "name", model) for model in models]
@@ -81,5 +81,7 @@ def _as_columns(value: Any, label: str) -> dict[str, Any]:
     if isinstance(value, pd.Series):
         return {value.name if isinstance(value.name, str) else label: value}
     if label == "confound" and np.ndim(value) == 2:
-        return {f"{label}_{i}": column for i, column in enumerate(np.transpose(value), start=1)}
+        several = isinstance(value, list | tuple) and len(value) < len(value[0])
+        columns = value if several else np.transpose(value)
+        return {f"{label}_{number}": column for number, column in enumerate(columns, start=1)}
     return {label: value}

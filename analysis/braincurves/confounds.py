@@ -1,13 +1,45 @@
 """Taking confounds out, with everything fitted on the training rows."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 
+from braincurves.data import names
+from braincurves.data.dataset import Dataset
 from braincurves.errors import InputError, listing
 from braincurves.scoring import balanced
 
 _LEAST_OVERLAP = 0.25
+_MOST_CODES = 60
 _COLUMNS_PER_BLOCK = 4096
+
+
+def with_settled_confounds(dataset: Dataset) -> Dataset:
+    """Decide whether each confound is an amount or has levels, and say so in the notes.
+
+    A few whole numbers may be codes, as of scanners. Levels take out all that a curve would, so
+    they are the safe reading.
+    """
+    if dataset.confounds is None:
+        return dataset
+    table, kinds = dataset.confounds.copy(), []
+    for name, column in dataset.confounds.items():
+        n_values = column.nunique()
+        if pd.api.types.is_numeric_dtype(column):
+            few = n_values <= min(_MOST_CODES, len(column) / 10) and (column % 1 == 0).all()
+            if not few or names.is_a(names.AGE, str(name)):
+                kinds.append(f"{name} as an amount")
+                continue
+            table[name] = column.astype(str)
+        if n_values > len(column) / 3:
+            raise InputError(
+                f"The confound '{name}' has {n_values:,} levels in {len(column):,} rows, so taking "
+                "it out would leave nothing. Give it as a number, or use --group for families."
+            )
+        kinds.append(f"{name} as {n_values:,} levels")
+    note = f"Controlled for {listing(kinds, 20)}."
+    return replace(dataset, confounds=table, notes=(*dataset.notes, note))
 
 
 def confound_basis(confounds: pd.DataFrame, rows: np.ndarray, n_train: int) -> np.ndarray:
@@ -84,5 +116,6 @@ def check_classes_overlap(confounds: pd.DataFrame, y: np.ndarray, target: str) -
         raise InputError(
             f"'{target}' cannot be told apart from {listing(confounds)}: its classes so seldom "
             "share the same values that a few rows would carry most of the weight. Keep only "
-            "the sites or ranges where all classes occur, or control for fewer confounds."
+            "the sites or ranges where all classes occur, merge small sites or classes, or "
+            "control for fewer confounds."
         )

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 from pydantic import BaseModel
 
 from braincurves.confounds import check_classes_overlap
@@ -12,6 +13,7 @@ from braincurves.data.dataset import Dataset
 from braincurves.errors import InputError
 from braincurves.scoring import Metric
 from braincurves.splits import Splitter, canonical_order, count_copies
+from braincurves.stats.intervals import Interval, mean_interval
 from braincurves.study import Study, Task
 
 PUBLISHED_SIZES = (100, 200, 500, 1000, 2000, 4000, 8000)
@@ -45,6 +47,9 @@ class Design(BaseModel, frozen=True):
     notes: tuple[str, ...]
     fixed_test_size: int | None = None
     """Where the split is fixed: its test rows that have a target, which may be none."""
+    n_groups: int | None = None
+    grouped_test_size: int | None = None
+    """The mean over splits. Whole groups may hold far more rows than `holdout` asks for."""
     n_unlabelled: int = 0
     scores_training: bool = False
     """Whether the training rows are predicted too."""
@@ -55,7 +60,9 @@ class Design(BaseModel, frozen=True):
 
     @property
     def n_test(self) -> int:
-        return self.holdout if self.fixed_test_size is None else self.fixed_test_size
+        if self.fixed_test_size is not None:
+            return self.fixed_test_size
+        return self.grouped_test_size or self.holdout
 
     @property
     def scored_on(self) -> str:
@@ -69,7 +76,11 @@ class Design(BaseModel, frozen=True):
     def test_share(self, n_train: int) -> float:
         """Test rows over all the other rows that splits are drawn from."""
         drawn_from = max(self.pool or self.n_rows, n_train + 2 * self.holdout)
-        return self.holdout / (drawn_from - self.holdout)
+        return self.n_test / (drawn_from - self.n_test)
+
+    def interval(self, values: ArrayLike, n_train: int, least_deviation: float = 0) -> Interval:
+        """The mean of a value from each split, with its 95% interval."""
+        return mean_interval(values, self.test_share(n_train), self.n_groups, least_deviation)
 
 
 def shuffled_target(dataset: Dataset, seed: int) -> Dataset:
@@ -77,7 +88,7 @@ def shuffled_target(dataset: Dataset, seed: int) -> Dataset:
     y = dataset.y.copy()
     y[order] = np.random.default_rng(seed).permutation(dataset.y[order])
     note = "The target was shuffled, as a control: no model should beat the baseline."
-    return replace(dataset, y=y, notes=(*dataset.notes, note))
+    return replace(dataset, y=y, target=f"shuffled {dataset.target}", notes=(*dataset.notes, note))
 
 
 def design_study(dataset: Dataset, study: Study) -> tuple[Design, Splitter]:
@@ -122,8 +133,10 @@ def design_study(dataset: Dataset, study: Study) -> tuple[Design, Splitter]:
         reduce=study.reduce,
         ladder=(top,) if is_table else _ladder(top, dataset),
         largest=splitter.largest,
-        notes=(*dataset.notes, *_notes_on_ties(dataset, n_participants, study.group)),
+        notes=(*dataset.notes, *_notes_on_ties(dataset, n_participants, study.group, splitter)),
         fixed_test_size=fixed_test_size,
+        n_groups=None if dataset.groups is None else splitter.units.max() + 1,
+        grouped_test_size=None if dataset.groups is None else splitter.mean_test_size,
         n_unlabelled=len(splitter.unlabelled),
         scores_training=is_table and not dataset.classes,
     )
@@ -185,7 +198,9 @@ def _fingerprint(dataset: Dataset, splitter: Splitter) -> str:
     return digest.hexdigest()
 
 
-def _notes_on_ties(dataset: Dataset, n_participants: int, group: str | None) -> list[str]:
+def _notes_on_ties(
+    dataset: Dataset, n_participants: int, group: str | None, splitter: Splitter
+) -> list[str]:
     notes = []
     if dataset.groups is not None:
         notes.append(f"Each of the {len(set(dataset.groups)):,} groups of {group or 'rows'}")
@@ -193,4 +208,7 @@ def _notes_on_ties(dataset: Dataset, n_participants: int, group: str | None) -> 
         notes.append(f"Each participant with repeat visits ({repeats:,} further rows)")
     if copies := count_copies(dataset):
         notes.append(f"Each set of rows with identical features ({copies:,} further rows)")
-    return [f"{who} stays on one side of every split." for who in notes]
+    notes = [f"{who} stays on one side of every split." for who in notes]
+    if splitter.always_trained:
+        notes.append(f"One group of {splitter.always_trained:,} rows is too large to hold out.")
+    return notes

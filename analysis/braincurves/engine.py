@@ -9,6 +9,7 @@ from pathlib import Path
 import pandas as pd
 
 from braincurves import record
+from braincurves.confounds import with_settled_confounds
 from braincurves.data.dataset import Dataset
 from braincurves.design import Design, design_study, shuffled_target
 from braincurves.errors import InputError
@@ -20,7 +21,7 @@ from braincurves.progress import progress_bar
 from braincurves.report import write_report
 from braincurves.results import Results, save_scores
 from braincurves.splits import Split
-from braincurves.stats.controls import confounds_alone
+from braincurves.stats.controls import run_controls
 from braincurves.store import RunFolder
 from braincurves.study import Study
 from braincurves.workers import count_workers, evaluate_cells
@@ -40,6 +41,7 @@ class Run:
         own_models: Sequence[Model] = (),
     ) -> None:
         dataset = assign_roles(dataset, study) if study.split_ids else dataset
+        dataset = with_settled_confounds(dataset)
         self.dataset = shuffled_target(dataset, study.seed) if study.permute else dataset
         self.study = study
         self.design, splitter = design_study(self.dataset, study)
@@ -113,7 +115,7 @@ class Run:
             **self.design.model_dump(),
             options=record.shareable_options(self.study),
             model_versions={cell.model.name: cell.model.version for cell in self.cells},
-            control=confounds_alone(self.dataset, self.design, splits, largest, self.study.margin),
+            controls=run_controls(self.dataset, self.design, splits, largest, self.study.margin),
             failed=tuple(
                 record.FailedCell(model=cell.model.name, n_train=cell.n_train, split=cell.split)
                 for cell in self.missing()

@@ -10,7 +10,6 @@ import pandas as pd
 
 from braincurves.errors import InputError
 from braincurves.results import Results
-from braincurves.stats.intervals import mean_interval
 
 SETS = {"a": "A", "b": "B", "c": "C", "crops": "crops"}
 """The name of each set of features in notebooks/studies.yml, and in the paper."""
@@ -58,7 +57,7 @@ def error_table(studies: Mapping[str, Results]) -> pd.DataFrame:
             gains = (1 - cells[judged_by] / baseline).dropna()
             gain = (gains.mean(), np.nan, np.nan)
             if len(gains) > 1:
-                gain = mean_interval(gains, results.run.test_share(largest))
+                gain = results.run.interval(gains, largest)
             errors = cells[["train_mse", "val_mse", "mse"]].mean()
             rows.append((label * (model != "baseline"), model, family, len(cells), *errors, *gain))
     columns = "set model family splits train validation test gain low high"

@@ -38,10 +38,13 @@ class RunRecord(Design, frozen=True):
     format_version: int = FORMAT_VERSION
     options: dict[str, Any]
     model_versions: dict[str, str]
-    control: Control | None
+    controls: tuple[Control, ...] = ()
     failed: tuple[FailedCell, ...] = ()
     libraries: dict[str, str]
     hardware: dict[str, Any]
+
+    def control(self, kind: Literal["confounds", "site"]) -> Control | None:
+        return next((control for control in self.controls if control.kind == kind), None)
 
     @field_validator("options")
     @classmethod

@@ -79,7 +79,7 @@ def save_scores(results: Results, folder: Path) -> None:
 
 def load(folder: str | os.PathLike[str]) -> Results:
     """Read a run's folder back."""
-    folder = Path(folder)
+    folder = Path(folder).expanduser()
     try:
         record = json.loads((folder / "run.json").read_bytes())
         if record["format_version"] > FORMAT_VERSION:

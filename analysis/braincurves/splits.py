@@ -95,18 +95,31 @@ class Splitter:
         if self._fixed_roles is None:
             self._check_enough_units()
         self._pool = np.arange(len(self._unit_sizes))
+        self._grouped = dataset.groups is not None
+        # Held out, a group with most of the rows would leave hardly any to train on.
+        most = self._unit_sizes > len(self.units) / 2
+        self.always_trained = int(self._unit_sizes[most].sum()) if dataset.roles is None else 0
+        self._pool = self._pool[~most]
         if pool is not None:
             self._pool, _ = self._take(self._pool, pool, np.random.default_rng([seed, _POOL]))
 
-    @cached_property
+    @property
     def largest(self) -> int:
         """The training size that every split can supply, however many splits are asked for."""
+        return int(self._probed_sizes[:, 0].min())
+
+    @property
+    def mean_test_size(self) -> int:
+        return round(self._probed_sizes[:, 2].mean())
+
+    @cached_property
+    def _probed_sizes(self) -> np.ndarray:
         probes = range(_PROBED_SPLITS if self._unit_sizes.max() > 1 else 1)
-        return min(int((self._roles(index, 1) == 0).sum()) for index in probes)
+        return np.array([np.bincount(self._roles(index, 1), minlength=3) for index in probes])
 
     def draw(self, index: int) -> Split:
         roles = self._roles(index, self.largest)
-        pooled = np.isin(self.units, self._pool)
+        pooled = np.isin(self.units, self._pool) | bool(self.always_trained)
         rng = np.random.default_rng([self._seed, _ORDER, index])
         parts = [np.flatnonzero((roles == 0) & side) for side in (pooled, ~pooled)]
         mixed = [rows[_stratified_order(self._strata[rows], rng, lead_from=1)] for rows in parts]
@@ -121,7 +134,7 @@ class Splitter:
         for attempt in range(_ATTEMPTS):
             rng = np.random.default_rng([self._seed, _HOLDOUTS, index, attempt])
             test, rest = self._take(self._pool, self._holdout, rng)
-            if len(rest) < 2:
+            if not len(rest):
                 continue
             validation, _ = self._take(rest, self._holdout, rng)
             unit_roles = np.zeros(len(self._unit_sizes), int)
@@ -143,7 +156,8 @@ class Splitter:
         self, units: np.ndarray, n_rows: int, rng: np.random.Generator
     ) -> tuple[np.ndarray, np.ndarray]:
         """Whole units that come nearest to `n_rows` rows, and the units that remain."""
-        lead_from = 2 if self._classes else len(units) + 1
+        # Groups mix classes, and leading with some would keep others from ever being held out.
+        lead_from = 2 if self._classes and not self._grouped else len(units) + 1
         units = units[_stratified_order(self._unit_strata[units], rng, lead_from)]
         taken = np.abs(np.cumsum(self._unit_sizes[units]) - n_rows).argmin() + 1
         return units[:taken], units[taken:]

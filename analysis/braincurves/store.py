@@ -120,7 +120,7 @@ class RunFolder:
 
 
 def _subject(design: Design) -> str:
-    return f"'{design.target}' in {design.dataset} ({design.representation})"
+    return f"{design.task} of '{design.target}' in {design.dataset} ({design.representation})"
 
 
 def _splits_table(ids: np.ndarray, splits: Mapping[int, Split], largest: int) -> pd.DataFrame:

@@ -237,6 +237,8 @@ def _read_study_file(path: Path) -> dict[str, Any]:
         raise InputError(f"{path} cannot be read as a study file: {error}") from None
     if not isinstance(content, dict) or "data" not in content:
         raise InputError(f"{path} names no data. Add a line such as 'data: [people.csv]'.")
+    if "out" in content:
+        raise InputError(f"{path} has a line 'out'. Remove it, and give --out on the command line.")
     options = {
         name.replace("-", "_"): value
         for name, value in content.items()

@@ -21,7 +21,8 @@ def describe_data(design: Design) -> str:
 def _held_out(design: Design) -> str:
     if design.is_fixed:
         return f"{design.holdout:,} rows for validation and {design.n_test:,} for test, as listed"
-    return f"{design.holdout:,} rows each for validation and test"
+    about = "about " if design.n_groups else ""
+    return f"{about}{design.n_test:,} rows each for validation and test"
 
 
 def describe_plan(run: Run) -> str:

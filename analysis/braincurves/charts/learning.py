@@ -9,7 +9,6 @@ import pandas as pd
 from braincurves.charts import style
 from braincurves.errors import InputError, listing
 from braincurves.scoring import METRIC_LABELS
-from braincurves.stats.intervals import mean_interval
 
 if TYPE_CHECKING:
     from braincurves.results import Results
@@ -39,8 +38,8 @@ def curves(
         parts.append(_published_rows(published))
         keys.append("Rings: published means ± deviation.")
     table = pd.concat(parts, ignore_index=True)
-    control = run.control
-    site = control.score if control and control.kind == "site" and control.predictive else None
+    control = run.control("site")
+    site = control.score if control and control.predictive else None
     if _baseline_is_far_below(table):
         chance = measured[measured.model == "baseline"].score.iloc[-1]
         keys.append(f"The baseline, at {chance:z.2f}, is below the axis.")
@@ -70,7 +69,7 @@ def mean_scores(results: "Results") -> pd.DataFrame:
     for (model, family, n_train), scores in cells[results.run.score_column]:
         interval = (scores.iloc[0], np.nan, np.nan)
         if len(scores) > 1:
-            interval = mean_interval(scores, results.run.test_share(n_train))
+            interval = results.run.interval(scores, n_train)
         rows.append((model, family, n_train, "measured", *interval))
     columns = ["model", "family", "n_train", "kind", "score", "low", "high"]
     return pd.DataFrame(rows, columns=columns).sort_values("n_train", kind="stable")

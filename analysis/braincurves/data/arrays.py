@@ -21,10 +21,12 @@ _FOR_TABLES_ONLY = ("id", "features", "exclude", "missing", "visit")
 
 def read_npz(path: Path, study: Study) -> Dataset:
     """`X`, `y` and optionally `ids`. Further arrays can be named as target, group or confounds."""
-    wanted = {"y", "ids", study.group, *study.target, *study.confounds}
+    named = {*filter(None, [study.group]), *study.target, *study.confounds}
+    wanted = {"y", "ids", "site", *named}
     try:
         with np.load(path, allow_pickle=False) as archive:
             X = map_member(path, "X") or archive["X"]
+            present = [name for name in archive if name != "X"]
             columns = {name: archive[name] for name in archive if name in wanted}
     except (KeyError, ValueError, EOFError, TypeError, zipfile.BadZipFile, zlib.error) as error:
         raise InputError(
@@ -32,6 +34,8 @@ def read_npz(path: Path, study: Study) -> Dataset:
             "numpy.savez(path, X=X, y=y), with any text converted by .astype(str)."
         ) from None
     try:
+        for name in named.difference(present):
+            raise unknown_name("array", name, present) if "y" in present else InputError(_NO_TARGET)
         return from_arrays(X, columns, study, name=path.stem)
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
@@ -49,7 +53,7 @@ def from_arrays(X: Any, columns: Mapping[str, Any], study: Study, name: str) -> 
         if wanted not in columns:
             raise unknown_name("array", wanted, columns) if columns else InputError(_NO_TARGET)
     X, image_shape = _as_matrix(X)
-    columns = {key: _as_column(key, values) for key, values in columns.items()}
+    columns = {key: as_column(key, values) for key, values in columns.items()}
     check_lengths(X.shape[0], columns)
     table = pd.DataFrame(columns).infer_objects()
     for key in table.columns.drop(target):
@@ -75,6 +79,7 @@ def from_arrays(X: Any, columns: Mapping[str, Any], study: Study, name: str) -> 
         keys=None if keys is None else keys[~withdrawn].to_numpy(str),
         groups=table[study.group].to_numpy(str) if study.group else None,
         confounds=table[list(study.confounds)].astype(sites) if study.confounds else None,
+        site=table["site"].to_numpy(str) if "site" in table and target != "site" else None,
         image_shape=image_shape,
         notes=(f"Left out by --exclude-ids: {len(excluded):,}.",) if study.exclude_ids else (),
         excluded=excluded,
@@ -109,7 +114,7 @@ def _as_matrix(X: Any) -> tuple[np.ndarray | MappedMatrix, tuple[int, ...] | Non
     return flat, image if len(image) == 2 else None
 
 
-def _as_column(name: str, values: Any) -> Any:
+def as_column(name: str, values: Any) -> Any:
     if isinstance(values, pd.Series):
         return values.reset_index(drop=True)
     column = np.asarray(values)

@@ -5,7 +5,8 @@ from typing import Any
 
 import pandas as pd
 
-from braincurves.data.arrays import from_arrays
+from braincurves.data import names
+from braincurves.data.arrays import as_column, from_arrays
 from braincurves.data.cohort import read_cohort
 from braincurves.data.dataset import Dataset, check_lengths, encode_target
 from braincurves.data.tables import Table
@@ -24,9 +25,17 @@ def from_memory(X: Any, columns: Mapping[str, Any], study: Study, name: str) -> 
         tables = [Table(f"frame {number}", frame) for number, frame in enumerate(frames, start=1)]
         return read_cohort(tables, study, name=name)
 
-    frame = frames[0].rename(columns=lambda c: c if isinstance(c, str) else f"feature_{c}")
+    frame = frames[0].set_axis([_column_name(label) for label in frames[0]], axis="columns")
+    for key in columns.keys() & set(frame):
+        if not isinstance(columns[key], pd.Series) or columns[key].name != key:
+            raise InputError(f"X has a column called '{key}' already. Rename it, or give its name.")
     frame = frame.assign(**{key: _aligned(key, values, frame) for key, values in columns.items()})
     settled: dict[str, Any] = {"id": "ids"} if "ids" in columns else {}
+    repeats = "ids" in columns and frame["ids"].duplicated().any()
+    if repeats and not names.first_of(names.VISITS, list(frame)):
+        # Numbered by their contents, so that the order of rows decides nothing.
+        contents = pd.util.hash_pandas_object(frame, index=False)
+        frame["visit"] = contents.groupby(frame["ids"].to_numpy()).rank("dense").astype(int)
     if len(study.target) == 1 and (target := study.target[0]) in columns:
         y = frame[target].dropna()
         _, classes = encode_target(y, target, study.task, codes_are_classes=True)
@@ -34,11 +43,18 @@ def from_memory(X: Any, columns: Mapping[str, Any], study: Study, name: str) -> 
     return read_cohort([Table(name, frame)], study.model_copy(update=settled), name=name)
 
 
+def _column_name(label: Any) -> str:
+    if isinstance(label, tuple):
+        return "_".join(map(str, label))
+    return label if isinstance(label, str) else f"feature_{label}"
+
+
 def _aligned(name: str, values: Any, frame: pd.DataFrame) -> Any:
     """A series is matched by its index, and anything else by position."""
     if not isinstance(values, pd.Series) or values.index.equals(frame.index):
-        check_lengths(len(frame), {name: values})
-        return values.array if isinstance(values, pd.Series) else values
+        column = as_column(name, values)
+        check_lengths(len(frame), {name: column})
+        return column.array if isinstance(column, pd.Series) else column
     if values.index.has_duplicates or not frame.index.isin(values.index).all():
         raise InputError(
             f"The index of '{name}' does not match that of X, so their rows cannot be paired. "

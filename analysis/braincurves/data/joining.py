@@ -100,6 +100,12 @@ def _without_ids(cohort: Cohort, study: Study) -> Cohort:
     side = pd.DataFrame({"id": numbers.astype(str), "key": numbers, "row": numbers})
     if (visits := ids.find_visits(table, None)) is not None:
         side["visit"], side["visit_name"] = ids.visit_keys(visits).to_numpy(), visits.to_numpy()
+        if study.visit is None and study.group is None and side["visit"].nunique() > 1:
+            raise InputError(
+                f"{table.name} has several visits, but no column that is plainly the participant's "
+                "id, so one person could land in both training and test. Name the id with --id, "
+                "or choose one visit with --visit."
+            )
     cohort.notes.append(f"{table.name} has no id column, so each row counts as a participant.")
     cohort.rows = _at_visit(cohort, [side], study.visit)[0].rename(columns={"row": 0})
     return cohort

@@ -9,7 +9,7 @@ from braincurves.data import biobank
 # Where a table has several, the earliest in each list is preferred.
 PERSON_IDS = (
     r"participant_?id|subjectkey|(f\.|n_|participant\.)?eid",
-    r"(subject|subj|sub|patient|person|pt)_?(id|code|number|no|name)?s?|participant|[pr]id",
+    r"(subject|subj|sub|patient|person|pt)_?(id|code|number|no|name)?s?|participant|[pr]id|patno|mrn",
     r"src_subject_id|guid|[lr]h\..+\.\w+|measure:\w+",
 )
 SCAN_IDS = r"ids?|(file|scan|image|mr|fs)_?id"

@@ -45,9 +45,10 @@ def _stacked(tables: list[Table]) -> Table:
         table.frame.set_axis([f"{row} ({file})" for row in table.frame.index])
         for table, file in zip(tables, files, strict=True)
     ]
-    name = " + ".join(table.stem for table in tables)
-    notes = [note for table in tables for note in table.notes]
-    notes.append(f"Stacked, as they hold the same columns for different people: {name}.")
+    # The files' names stay out of what is shared: with a file for each person, they hold ids.
+    name = f"{len(tables):,} stacked tables"
+    notes = [note.replace(t.name, "one of the stacked tables") for t in tables for note in t.notes]
+    notes.append(f"Stacked {len(tables):,} tables that hold the same columns for different people.")
     return Table(name, pd.concat(frames), decimal=tables[0].decimal, notes=tuple(notes))
 
 

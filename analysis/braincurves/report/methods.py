@@ -78,7 +78,7 @@ def _splits(results: "Results") -> Iterator[str]:
         yield (
             f"{source} split at random {'once' if n_splits == 1 else f'{n_splits} times'}, "
             f"stratified by {'class' if run.classes else 'deciles of the target'}, into training, "
-            f"validation and test sets, with {'about ' * tied}{run.holdout:,} observations in "
+            f"validation and test sets, with {'about ' * tied}{run.n_test:,} observations in "
             "each of the last two."
         )
     if run.pool and sizes[-1] > run.pool - 2 * run.holdout:

@@ -65,12 +65,16 @@ def answer(results: "Results") -> Answer:
     elif means and not families_with_skill(scores, run):
         headline = f"{at}, no model beats the baseline beyond doubt."
         details.insert(0, "Until one does, asking which model is best has no useful answer.")
+        if scores.split.nunique() < 5:
+            details.append("So few splits leave much doubt. More --splits may settle it.")
     elif not verdicts:
         headline = "There is no verdict: it needs a linear model and a nonlinear one."
     else:
         headline = f"{at}, {_findings(verdicts, run.options['margin'])}."
         details += [_difference(row, run.options["margin"]) for row in verdicts]
-    if control := run.control:
+    if run.options["permute"]:
+        headline = f"This is a control, on a shuffled target. {headline}"
+    for control in run.controls:
         alone = f"{control.score:z.2f}, where chance is {control.chance:z.2f}"
         if control.kind == "confounds":
             details.append(f"On the raw target, the confounds alone score {alone}.")

@@ -1,6 +1,7 @@
 """How far the confounds, or the site, get without any brain data."""
 
-from collections.abc import Iterable
+from collections.abc import Iterator, Sequence
+from typing import Literal
 
 import numpy as np
 import pandas as pd
@@ -12,28 +13,39 @@ from braincurves.models.contract import class_outputs
 from braincurves.record import Control
 from braincurves.scoring import balanced, score
 from braincurves.splits import Split
-from braincurves.stats.intervals import mean_interval
 
 
-def confounds_alone(
-    dataset: Dataset, design: Design, splits: Iterable[Split], n_train: int, margin: float
-) -> Control | None:
-    """A least-squares model of the raw target, on the run's own splits."""
-    table = dataset.confounds
-    if table is None:
-        if dataset.site is None:
-            return None
-        table = pd.DataFrame({"site": pd.Series(dataset.site).astype(str).fillna("")})
-    scores = np.array([_scores(table, dataset, design, split, n_train) for split in splits])
-    gains = scores[:, 0] - scores[:, 1]
-    sure = len(gains) == 1 or mean_interval(gains, design.test_share(n_train)).low > 0
-    return Control(
-        kind="site" if dataset.confounds is None else "confounds",
-        columns=tuple(table.columns),
-        score=scores[:, 0].mean(),
-        chance=scores[:, 1].mean(),
-        predictive=bool(sure and gains.mean() > margin),
-    )
+def run_controls(
+    dataset: Dataset, design: Design, splits: Sequence[Split], n_train: int, margin: float
+) -> tuple[Control, ...]:
+    """Least-squares models of the raw target, on the run's own splits."""
+    controls = []
+    for kind, table in _tables(dataset):
+        scores = np.array([_scores(table, dataset, design, split, n_train) for split in splits])
+        gains = scores[:, 0] - scores[:, 1]
+        sure = len(gains) == 1 or design.interval(gains, n_train).low > 0
+        controls.append(
+            Control(
+                kind=kind,
+                columns=tuple(table.columns),
+                score=scores[:, 0].mean(),
+                chance=scores[:, 1].mean(),
+                predictive=bool(sure and gains.mean() > margin),
+            )
+        )
+    return tuple(controls)
+
+
+def _tables(dataset: Dataset) -> Iterator[tuple[Literal["confounds", "site"], pd.DataFrame]]:
+    """The confounds, and the site unless one of them already tells it."""
+    levels = []
+    if dataset.confounds is not None:
+        yield "confounds", dataset.confounds
+        levels = [column for _, column in dataset.confounds.select_dtypes(exclude="number").items()]
+    if dataset.site is not None:
+        site = pd.Series(dataset.site).astype(str)
+        if not any(site.groupby(column.to_numpy()).nunique().max() == 1 for column in levels):
+            yield "site", site.to_frame("site")
 
 
 def _scores(

@@ -20,10 +20,17 @@ def variance_factor(n_splits: int, test_share: float) -> float:
     return 1 / n_splits + test_share
 
 
-def mean_interval(values: ArrayLike, test_share: float) -> Interval:
-    """The 95% t interval of a mean over two or more splits."""
+def mean_interval(
+    values: ArrayLike, test_share: float, n_groups: int | None = None, least_deviation: float = 0
+) -> Interval:
+    """The 95% t interval of a mean over two or more splits.
+
+    Splits of a few groups repeat one another, so they have no more freedom than the groups do.
+    """
     values = np.asarray(values, float)
-    error = values.std(ddof=1) * np.sqrt(variance_factor(len(values), test_share))
-    half = float(stdtrit(len(values) - 1, (1 + LEVEL) / 2) * error)
+    deviation = max(values.std(ddof=1), least_deviation)
+    error = deviation * np.sqrt(variance_factor(len(values), test_share))
+    freedom = min(len(values), n_groups or len(values)) - 1
+    half = float(stdtrit(freedom, (1 + LEVEL) / 2) * error)
     mean = float(values.mean())
     return Interval(mean, mean - half, mean + half)

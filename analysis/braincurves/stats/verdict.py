@@ -3,7 +3,7 @@
 import pandas as pd
 
 from braincurves.design import Design
-from braincurves.stats.intervals import Interval, mean_interval
+from braincurves.stats.intervals import Interval
 
 NONLINEAR_FAMILIES = ("kernel", "trees", "deep")
 COLUMNS = ["family", "n_train", "difference", "low", "high", "verdict"]
@@ -28,11 +28,13 @@ def judge(gain: Interval, margin: float) -> str:
 def verdict_table(scores: pd.DataFrame, design: Design, margin: float) -> pd.DataFrame:
     """A row for each nonlinear family and size that shares two or more splits with the linear."""
     best = family_scores(scores).reindex(columns=["linear", *NONLINEAR_FAMILIES])
+    # Accuracy moves by whole rows, so on a small test set every split can tie by chance.
+    one_row = 1 / design.n_test if design.classes and design.n_test else 0
     rows = []
     for family in NONLINEAR_FAMILIES:
         for n_train, gains in (best[family] - best["linear"]).dropna().groupby("n_train"):
             if len(gains) > 1:
-                gain = mean_interval(gains, design.test_share(n_train))
+                gain = design.interval(gains, n_train, least_deviation=one_row)
                 rows.append((family, n_train, *gain, judge(gain, margin)))
     return pd.DataFrame(rows, columns=COLUMNS)
 
@@ -43,7 +45,7 @@ def beats_baseline(
     """Whether these test scores, indexed by split, are above the baseline's beyond doubt."""
     baseline = scores[(scores.model == "baseline") & (scores.n_train == n_train)]
     gains = (test_scores - baseline.set_index("split").test_score).dropna()
-    return len(gains) > 1 and mean_interval(gains, design.test_share(n_train)).low > 0
+    return len(gains) > 1 and design.interval(gains, n_train).low > 0
 
 
 def families_with_skill(scores: pd.DataFrame, design: Design) -> list[str]:
@@ -63,4 +65,4 @@ def last_doubling(scores: pd.DataFrame, design: Design) -> tuple[int, int, Inter
         return None
     *smaller, largest = curves.columns
     half = min(smaller, key=lambda size: max(2 * size / largest, largest / size / 2))
-    return half, largest, mean_interval(curves[largest] - curves[half], design.test_share(largest))
+    return half, largest, design.interval(curves[largest] - curves[half], largest)
