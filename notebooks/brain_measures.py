@@ -65,5 +65,5 @@ say(tally(studies))
 # braincurves book brain_measures -p ukb ukb.csv -p ukb_connectomes connectomes/
 # ```
 
-# %%
+# %% tags=["remove-input"]
 chapter.close("brain_measures")

@@ -15,7 +15,7 @@ seed = 0
 recompute = False
 
 # %%
-from braincurves.chapter import Chapter, say, summary, table, tally, tell
+from braincurves.chapter import Chapter, gain, say, summary, table, tally, tell
 
 chapter = Chapter(profile, models, sizes, splits, seed, recompute, stands_in_for="UK Biobank")
 
@@ -43,6 +43,9 @@ tell(sex)
 beyond_site = chapter.study("lifespan-age-beyond-site")
 chapter.curves(beyond_site, "Age from structural measures, with site taken out.")
 tell(beyond_site)
+say(
+    f"Taking site out moves the kernels' gain from {gain(age, 'kernel')} to {gain(beyond_site, 'kernel')}."
+)
 
 # %% [markdown]
 # Taking out a site's mean age leaves its *spread* of ages, and the slope of each measure on age can
@@ -73,5 +76,5 @@ say(tally(cohorts))
 # The cohorts also differ in size, and a narrow range of ages leaves little to predict with any
 # model. So this comparison can point to the range of ages, but cannot prove that it is the cause.
 
-# %%
+# %% tags=["remove-input"]
 chapter.close("cohorts")

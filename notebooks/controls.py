@@ -66,5 +66,5 @@ say(
 # looks like. `--permute` shuffles the target and runs the whole pipeline: if a model then beats the
 # baseline, something leaks.
 
-# %%
+# %% tags=["remove-input"]
 chapter.close("controls")

@@ -84,5 +84,5 @@ table(
 # %%
 chapter.curves(studies["MNIST"], "The product of the design, here for MNIST.")
 
-# %%
+# %% tags=["remove-input"]
 chapter.close("design")

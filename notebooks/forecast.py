@@ -63,5 +63,5 @@ say(
 # within a study are far from independent. New participants from another site or another age would
 # be a harder test, and no curve can foresee them.
 
-# %%
+# %% tags=["remove-input"]
 chapter.close("forecast")

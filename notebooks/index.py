@@ -7,10 +7,10 @@
 # comes with a command that answers the question for your own cohort:
 #
 # ```
-# braincurves run participants.tsv aseg.tsv --target age --confounds site --out run
+# braincurves run participants.tsv aseg.tsv --target age --out run
 # ```
 
-# %% tags=["parameters"]
+# %% tags=["parameters", "remove-input"]
 profile = None
 models = None
 sizes = None
@@ -18,32 +18,45 @@ splits = None
 seed = 0
 recompute = False
 
-# %%
-from braincurves.chapter import Chapter, say, tally
+# %% tags=["remove-input"]
+from braincurves.chapter import Chapter, gain, say, tally
 
 chapter = Chapter(profile, models, sizes, splits, seed, recompute, stands_in_for="UK Biobank")
 
 # %% [markdown]
 # ## The answer so far
-#
-# Each row compares the best model of a nonlinear family with the best linear model, at the largest
-# training size that the data allow. An interval to the right of zero is a win.
 
-# %%
-names = {
+# %% tags=["remove-input"]
+reference = {
     "Handwritten digits": "mnist",
     "Clothing": "fashion",
     "Superconductors": "superconductivity",
-    "Brain structure, sex and age group": "lifespan-classes",
-    "Brain structure, sex": "lifespan-sex",
-    "Brain structure, age": "lifespan-age",
-    "Brain structure, age beyond site": "lifespan-age-beyond-site",
-    "Connectomes, age": "connectomes-age",
-    "Brain slices, age": "axial-age",
 }
-studies = {label: chapter.study(name) for label, name in names.items()}
-chapter.verdicts(studies, "The gain over linear models, with 95% intervals.")
-say(tally(studies))
+brains = {
+    "Brain structure: sex and age group": "lifespan-classes",
+    "Brain structure: sex": "lifespan-sex",
+    "Brain structure: age": "lifespan-age",
+    "Brain structure: age beyond site": "lifespan-age-beyond-site",
+    "Connectomes: age": "connectomes-age",
+    "Brain slices: age": "axial-age",
+}
+reference, brains = (
+    {label: chapter.study(name) for label, name in names.items()} for names in (reference, brains)
+)
+say(
+    f"""
+- **On reference data**, where nonlinear structure is known to exist: {tally(reference)}
+- **On brains:** {tally(brains)}
+- **Site matters.** For age from brain structure, kernels gain {gain(brains["Brain structure: age"], "kernel")}
+  in R² over linear models. With each site's mean taken out, they gain
+  {gain(brains["Brain structure: age beyond site"], "kernel")}.
+"""
+)
+chapter.verdicts(
+    reference | brains,
+    "The best model of each nonlinear family against the best linear model, at the largest training "
+    "size that the data allow. An interval to the right of zero is a win.",
+)
 
 # %% [markdown]
 # *Inconclusive* does not mean that there is no difference. It means that the cohort is too small to
@@ -62,5 +75,5 @@ say(tally(studies))
 # | know whether to trust a verdict | [Is the verdict right?](verdict.ipynb) |
 # | run it on your own data | [Install](../book/manual/install.md), then [Your own cohort](own_cohort.ipynb) |
 
-# %%
+# %% tags=["remove-input"]
 chapter.close("index")

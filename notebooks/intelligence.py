@@ -62,5 +62,5 @@ say(
 # %%
 table(guerdan.TABLE_1.drop(columns="gain"), digits=2)
 
-# %%
+# %% tags=["remove-input"]
 chapter.close("intelligence")

@@ -17,6 +17,7 @@ seed = 0
 recompute = False
 
 # %%
+import pandas as pd
 from sklearn.datasets import load_digits
 
 from braincurves.chapter import Chapter, say, table, tell
@@ -36,9 +37,12 @@ chapter = Chapter(profile, models, sizes, splits, seed, recompute)
 # score comes from the **test** set, which decided nothing. The whole split is then drawn again
 # several times.
 
-# %%
+# %% tags=["show-input"]
 X, y = load_digits(return_X_y=True)
+y = pd.Series(y, name="digit")
 digits = chapter.train(X, y, name="digits", models="logistic,svm-rbf,mlp", splits=5)
+
+# %%
 chapter.curves(
     digits,
     "Test accuracy against training size. Click a model in the legend to single it out.",
@@ -78,5 +82,5 @@ tell(digits)
 # - A comparison of models holds at one training size. The curve shows it at all of them.
 # - Judge a gap by the interval of the paired difference, not by which line is on top.
 
-# %%
+# %% tags=["remove-input"]
 chapter.close("learning_curves")

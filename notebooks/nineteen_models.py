@@ -80,5 +80,5 @@ else:
 # braincurves book nineteen_models -p abcd challenge/
 # ```
 
-# %%
+# %% tags=["remove-input"]
 chapter.close("nineteen_models")

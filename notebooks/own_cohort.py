@@ -14,7 +14,7 @@
 # braincurves book own_cohort -p data participants.tsv,aseg.tsv -p target age -p confounds site
 # ```
 
-# %% tags=["parameters"]
+# %% tags=["parameters", "show-input"]
 data = []
 target = None
 id = None
@@ -96,5 +96,5 @@ table(results.verdict())
 # To test on scanners that the models have never seen, use `--group site`. To add boosted trees or
 # a network, use `--models linear,kernel,boosting,mlp`: the same folder computes only what is new.
 
-# %%
+# %% tags=["remove-input"]
 chapter.close("own_cohort")

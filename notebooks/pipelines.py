@@ -65,5 +65,5 @@ The counts are those of IXI, whose {a.n_participants} people stand in for ABCD.
 # %%
 picture("crop_examples", "A slice through one pair's crops, from the atlas's template.")
 
-# %%
+# %% tags=["remove-input"]
 chapter.close("pipelines")

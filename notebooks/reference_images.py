@@ -71,5 +71,5 @@ say(
 # but its RBF gains add up to 86.36%, and 85.63% is its logistic figure plus the gain that it gives
 # for the *worst* kernel.
 
-# %%
+# %% tags=["remove-input"]
 chapter.close("reference_images")

@@ -66,5 +66,5 @@ say(tally(studies))
 # braincurves book simpler_targets -p ukb ukb.csv -p ukb_connectomes connectomes/
 # ```
 
-# %%
+# %% tags=["remove-input"]
 chapter.close("simpler_targets")

@@ -7,7 +7,7 @@
 # scans every region is always in the same place.
 #
 # IXI stands in for UK Biobank. Its 181 people are too few for ten classes, so the targets are age
-# and sex. They are also far fewer than a convolutional network usually needs, so a loss here says
+# and sex, at three training sizes. They are also far fewer than a convolutional network usually needs, so a loss here says
 # little about a cohort of thousands.
 
 # %% tags=["parameters"]
@@ -59,5 +59,5 @@ say(tally(studies))
 # braincurves book slices -p ukb ukb.csv -p ukb_slices axial.npz,coronal.npz,sagittal.npz
 # ```
 
-# %%
+# %% tags=["remove-input"]
 chapter.close("slices")

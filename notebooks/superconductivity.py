@@ -35,5 +35,5 @@ tell(materials, outlook=True)
 # %%
 chapter.gains(materials, "The gain over the best linear model at each size.")
 
-# %%
+# %% tags=["remove-input"]
 chapter.close("superconductivity")

@@ -78,5 +78,5 @@ say("\n".join(f"- {check}: {'met' if met else '**not met**'}." for check, met in
 # splits, intervals are less certain, and each chart of gains holds many intervals of which one in
 # twenty will miss. The headline therefore uses the largest size alone.
 
-# %%
+# %% tags=["remove-input"]
 chapter.close("verdict")

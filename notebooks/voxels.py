@@ -55,5 +55,5 @@ say(tally(studies))
 # braincurves book voxels -p ukb ukb.csv -p ukb_voxels voxels.npz
 # ```
 
-# %%
+# %% tags=["remove-input"]
 chapter.close("voxels")

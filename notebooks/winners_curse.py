@@ -81,5 +81,5 @@ table(pd.DataFrame(rows))
 # was itself the best of a grid, and that nearly useless models may be less alike than ours. Both would
 # give luck more chances.
 
-# %%
+# %% tags=["remove-input"]
 chapter.close("winners_curse")

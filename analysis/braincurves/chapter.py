@@ -16,7 +16,7 @@ from braincurves.data.catalog import CATALOG
 from braincurves.models.registry import FAMILIES, MODELS, choose_models
 from braincurves.results import Results
 from braincurves.scoring import METRIC_LABELS
-from braincurves.stats.answer import FAMILY_NAMES, signed_interval
+from braincurves.stats.answer import FAMILY_NAMES, joined, signed_interval
 from braincurves.stats.verdict import families_with_skill, family_scores
 from braincurves.study import make_study
 
@@ -71,9 +71,12 @@ class Chapter:
         if not judged:
             say("There is no verdict without two splits of a linear and a nonlinear model.")
             return
-        cohorts = " ".join(dict.fromkeys(map(self._stand_in, judged.values())))
+        caption += self._stand_ins(*judged.values())
+        if short := [label for label, r in judged.items() if "networks at quick" in r.profiles()]:
+            where = "" if len(short) == len(judged) else f" for: {'; '.join(short)}"
+            caption += f" Networks had only the short schedule of the quick profile{where}."
         alt = " ".join(f"{label}: {r.answer().headline}" for label, r in judged.items())
-        charts.figure(charts.verdicts(judged), f"{caption} {cohorts}".strip(), alt=alt)
+        charts.figure(charts.verdicts(judged), caption, alt=alt)
 
     def close(self, notebook: str) -> None:
         """Say where the chapter's cells came from, and how to make them again."""
@@ -96,14 +99,17 @@ class Chapter:
     def _figure(self, chart: Any, results: Results, caption: str) -> None:
         answer = results.answer()
         alt = " ".join([caption, answer.headline, *answer.details])
-        charts.figure(chart, f"{caption} {self._stand_in(results)}".strip(), alt=alt)
+        charts.figure(chart, caption + self._stand_ins(results), alt=alt)
 
-    def _stand_in(self, results: Results) -> str:
-        name = results.run.dataset
-        if not self.stands_in_for or name not in CATALOG or name in _NOT_BRAINS:
+    def _stand_ins(self, *studies: Results) -> str:
+        cohorts = {
+            f"{CATALOG[run.dataset].title}, {run.n_participants:,} people": None
+            for run in (results.run for results in studies)
+            if run.dataset in CATALOG and run.dataset not in _NOT_BRAINS
+        }
+        if not cohorts or not self.stands_in_for:
             return ""
-        people = f"{results.run.n_participants:,} people"
-        return f"Stand-in for {self.stands_in_for}: {CATALOG[name].title}, {people}."
+        return f" Stand-in for {self.stands_in_for}: {'; '.join(cohorts)}."
 
 
 def uk_biobank(files: Sequence[str], withdrawn: Sequence[str], **options: Any) -> dict[str, Any]:
@@ -175,11 +181,18 @@ def summary(studies: Mapping[str, Results]) -> pd.DataFrame:
 def tally(studies: Mapping[str, Results]) -> str:
     """A sentence for each nonlinear family on how its verdicts came out."""
     rows = summary(studies)
+    if rows.empty:
+        return "These parameters give no verdict."
     sentences = []
-    for family, of_family in rows.groupby("against", sort=False) if len(rows) else ():
-        verdicts = [
-            f"*{verdict}* for {'; '.join(map(plain, found.study))}"
-            for verdict, found in of_family.groupby("verdict")
-        ]
-        sentences.append(f"- **{str(family).capitalize()}:** {'. '.join(verdicts)}.")
-    return "\n".join(sentences) or "These parameters give no verdict."
+    for family, verdicts in rows.groupby("against", sort=False).verdict:
+        counts = [f"*{verdict}* in {n}" for verdict, n in verdicts.value_counts().items()]
+        sentences.append(f"For {family}, the verdict is {joined(counts)} of {len(verdicts)}.")
+    return " ".join(sentences)
+
+
+def gain(results: Results, family: str) -> str:
+    """A family's gain over linear models at the largest size, with its interval."""
+    rows = results.verdict().query("family == @family")
+    if rows.empty:
+        return "an amount that these parameters do not measure"
+    return signed_interval(*rows.iloc[-1][["difference", "low", "high"]])

@@ -27,6 +27,11 @@ class Script:
             "display_name": "Python 3",
             "language": "python",
         }
+        # A page reads as prose, with its code a click away, unless a cell asks for otherwise.
+        for cell in self.notebook.cells:
+            tags = cell.metadata.get("tags", [])
+            if cell.cell_type == "code" and not {"show-input", "remove-input"} & set(tags):
+                cell.metadata["tags"] = [*tags, "hide-input"]
         cells = tagged(self.notebook, "parameters")
         try:
             self.defaults = _assignments(cells[0].source) if cells else {}

@@ -50,7 +50,7 @@ def answer(results: "Results") -> Answer:
     beyond = f", beyond {listing(run.options['confounds'])}," if run.options["confounds"] else ""
     details = [
         f"Mean {run.scored_on} {METRIC_LABELS[run.metric]} for {run.target}{beyond} is "
-        f"{_joined([*means, f'{best.baseline:z.3f} for the baseline, which ignores the data'])}."
+        f"{joined([*means, f'{best.baseline:z.3f} for the baseline, which ignores the data'])}."
     ]
     verdicts = list(results.verdict().query("n_train == @largest").itertuples())
     if not run.n_test:
@@ -95,7 +95,7 @@ def _findings(verdicts: list[Any], margin: float) -> str:
         elif kind == "inconclusive" and row.high <= margin:
             kind = "no gain"
         families[kind].append(FAMILY_NAMES[row.family])
-    return "; ".join(_HEADLINES[k].format(_joined(names)) for k, names in families.items() if names)
+    return "; ".join(_HEADLINES[k].format(joined(names)) for k, names in families.items() if names)
 
 
 def _difference(row: Any, margin: float) -> str:
@@ -152,5 +152,5 @@ def _with_interval(mean: float, low: float, high: float) -> str:
     return signed_interval(mean, low, high, "95% interval ")
 
 
-def _joined(parts: list[str]) -> str:
+def joined(parts: list[str]) -> str:
     return " and ".join(filter(None, [", ".join(parts[:-1]), parts[-1]]))

@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
+from platformdirs import user_cache_path
 
 from braincurves.errors import InputError
 from braincurves.files import replacing
@@ -21,9 +22,7 @@ _DAMAGE = (OSError, EOFError, ValueError, zlib.error, zipfile.BadZipFile)
 
 
 def user_cache() -> Path:
-    import pooch
-
-    return Path(pooch.os_cache("braincurves"))
+    return user_cache_path("braincurves")
 
 
 def folders() -> list[Path]:
