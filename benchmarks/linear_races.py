@@ -20,6 +20,7 @@ BASELINES = {
     "ridge": (Ridge(), 10),
     "lasso": (Lasso(), 3),
 }
+INPUTS = {"logistic": ("mnist", "fashion", "table"), "linear-svm": ("mnist", "table")}
 # Above this C, LinearSVC takes up to minutes a class on images, and scores far below its best.
 SLOW_C = 2.0**-8
 
@@ -78,6 +79,6 @@ RACES = [
     )
     for model in MODELS
     if model.name in BASELINES
-    for source in ("mnist", "table" if model.tasks == ("classification",) else "table-age")
+    for source in INPUTS.get(model.name, ("mnist", "table-age"))
     for n_train in SIZES
 ]

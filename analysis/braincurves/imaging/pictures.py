@@ -24,7 +24,9 @@ _LEAST_EXAMPLE_MM3 = 4000
 CREDITS = {
     "mean_slices": "Mean of the IXI scans (brain-development.org/ixi-dataset), as segmented by "
     "NiChart (CBICA), registered and smoothed. CC BY-SA 3.0.",
-    "grey_matter": "The ICBM152 2009a template (Fonov et al., 2011), as shipped with nilearn.",
+    "grey_matter": "The ICBM152 2009a template (Fonov et al., 2011). Copyright (C) 1993–2009 "
+    "Louis Collins, McConnell Brain Imaging Centre, Montreal Neurological Institute, McGill "
+    "University.",
     "mean_connectome": "Mean of ABIDE Preprocessed connectomes (Di Martino et al., 2014; "
     "Craddock et al., 2013). CC BY-NC-SA 3.0.",
     **dict.fromkeys(

@@ -24,7 +24,11 @@ class PrincipalAxes:
             kept = values > np.finfo(np.float32).eps * values[-1]
             self.axes = (vectors[:, kept] / np.sqrt(values[kept])).astype(np.float32)
         else:
-            self.axes = eigh(data.T @ data, driver="evd", overwrite_a=True)[1]
+            products = data.T @ data
+            # A feature that is always 0, as at an image's border, needs no axis.
+            used = np.flatnonzero(products.diagonal())
+            self.axes = np.zeros((len(products), len(used)), products.dtype)
+            self.axes[used] = eigh(products[np.ix_(used, used)], driver="evd", overwrite_a=True)[1]
         count = self.axes.shape[1]
         self.rows = _aligned_zeros(len(data), count + 1)
         if is_gram:
