@@ -37,6 +37,7 @@ parts:
       - file: book/manual/options
       - file: book/manual/python
       - file: book/manual/own-model
+      - file: book/manual/cluster
       - file: book/manual/run-folder
       - file: book/manual/book
       - file: book/manual/speed

@@ -41,6 +41,7 @@ permute = False
 profile = None
 network_profile = None
 jobs = None
+scheduler = None
 out = None  # a folder in which to keep the cells and the report
 recompute = False  # compute every cell again, and keep nothing
 

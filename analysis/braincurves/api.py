@@ -24,6 +24,7 @@ def learning_curves(
     ids: Any = None,
     name: str = "data",
     out: str | os.PathLike[str] | None = None,
+    client: Any = None,
     **options: Any,
 ) -> Results:
     """Tune and score each model at each training size.
@@ -33,6 +34,7 @@ def learning_curves(
     `y`, `group` and `confounds` are values with a row per participant, or names of columns.
     `models` may hold your own, from `from_estimator` and `from_keras`.
     With `out`, the cells and the report are kept in that folder, and a second call resumes.
+    With `client`, a `dask.distributed.Client`, its workers compute the cells.
     The other options are those of `braincurves run`, with `_` for `-`.
     """
     models = options.get("models")
@@ -54,7 +56,7 @@ def learning_curves(
     study = make_study(**options, **({"data": X} if on_disk else {}))
     check_names(study.models, own)
     dataset = open_dataset(study) if on_disk else from_memory(X, columns, study, name)
-    return Run(dataset, study, Path(out).expanduser() if out else None, own).complete()
+    return Run(dataset, study, Path(out).expanduser() if out else None, own, client).complete()
 
 
 def open_run(study: Study, out: Path | None) -> Run:

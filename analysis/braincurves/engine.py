@@ -5,6 +5,7 @@ from collections.abc import Generator, Mapping, Sequence
 from contextlib import closing, nullcontext
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
@@ -39,7 +40,9 @@ class Run:
         study: Study,
         out: Path | None = None,
         own_models: Sequence[Model] = (),
+        client: Any = None,
     ) -> None:
+        self.cluster = client or study.scheduler
         dataset = assign_roles(dataset, study) if study.split_ids else dataset
         dataset = with_settled_confounds(dataset)
         self.dataset = shuffled_target(dataset, study.seed) if study.permute else dataset
@@ -102,8 +105,13 @@ class Run:
             needed = {part.key for cell in stage for part in cell.parts}
             parts = {key: self.outcomes[key] for key in needed & self.outcomes.keys()}
             evaluator = Evaluator(self.dataset, self.design, self.study.seed, parts)
-            n_workers = count_workers(stage, self.study.jobs)
-            yield from evaluate_cells(stage, self.splits, evaluator, n_workers)
+            if self.cluster:
+                from braincurves.cluster import evaluate_on_cluster
+
+                yield from evaluate_on_cluster(stage, self.splits, evaluator, self.cluster)
+            else:
+                n_workers = count_workers(stage, self.study.jobs)
+                yield from evaluate_cells(stage, self.splits, evaluator, n_workers)
 
     def _record(self) -> record.RunRecord:
         largest = max(cell.n_train for cell in self.cells)

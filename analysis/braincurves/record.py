@@ -55,7 +55,9 @@ class RunRecord(Design, frozen=True):
 
 def shareable_options(study: Study) -> dict[str, Any]:
     """Paths stay out: they name users and machines, and a file's name can hold an id."""
-    return study.model_dump(mode="json", exclude={"data", "exclude_ids", "split_ids", "jobs"})
+    return study.model_dump(
+        mode="json", exclude={"data", "exclude_ids", "split_ids", "jobs", "scheduler"}
+    )
 
 
 def library_versions() -> dict[str, str]:

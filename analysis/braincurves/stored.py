@@ -18,7 +18,16 @@ from braincurves.study import Study, make_study
 
 _STUDIES = Path("notebooks", "studies.yml")
 # These choose among a dataset's cells. Every other option changes the data or its splits.
-_CELL_OPTIONS = {"models", "sizes", "splits", "profile", "network_profile", "margin", "jobs"}
+_CELL_OPTIONS = {
+    "models",
+    "sizes",
+    "splits",
+    "profile",
+    "network_profile",
+    "margin",
+    "jobs",
+    "scheduler",
+}
 
 
 def book_root() -> Path:

@@ -165,6 +165,9 @@ class Study(BaseModel):
     jobs: int | None = Field(
         None, ge=1, description="Workers, of one thread each. As many as fit if left out."
     )
+    scheduler: str | None = Field(
+        None, description="The address of a Dask scheduler whose workers compute the cells."
+    )
 
     @field_validator("reduce")
     @classmethod

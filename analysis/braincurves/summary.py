@@ -36,11 +36,13 @@ def describe_plan(run: Run) -> str:
         f"Cells: {n_finished:,} finished, {len(missing):,} to compute",
     ]
     if missing:
-        n_workers = count_workers(missing, run.study.jobs)
+        n_workers = 1 if run.cluster else count_workers(missing, run.study.jobs)
+        where = f"on {n_workers} worker{'s' * (n_workers > 1)}"
         seconds = [cell.cost.seconds for cell in missing]
         memory = WORKER_BYTES + max(cell.cost.bytes for cell in missing)
         lines.append(
             f"Time and memory: about {duration(max(sum(seconds) / n_workers, *seconds))} "
-            f"on {n_workers} worker{'s' * (n_workers > 1)}, with up to {memory / 1e9:.1f} GB each"
+            f"{'shared among the workers' if run.cluster else where}, "
+            f"with up to {memory / 1e9:.1f} GB each"
         )
     return "\n".join(lines)

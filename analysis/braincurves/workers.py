@@ -13,6 +13,7 @@ import psutil
 from joblib import cpu_count
 from joblib.externals.loky import ProcessPoolExecutor
 
+from braincurves.errors import InputError, listing
 from braincurves.evaluate import Evaluator, Failure, Outcome
 from braincurves.plan import Cell
 from braincurves.splits import Split
@@ -25,13 +26,32 @@ _evaluator: Evaluator  # in a worker process
 
 
 def count_workers(cells: Sequence[Cell], jobs: int | None) -> int:
-    """As many as asked for, or else as many as the cores, the memory and the work justify."""
-    if jobs is None and cells:
-        peak = WORKER_BYTES + max(cell.cost.bytes for cell in cells)
-        seconds = sum(cell.cost.seconds for cell in cells)
-        limits = [psutil.virtual_memory().available / peak, seconds / _SECONDS_WORTH_A_WORKER]
-        jobs = int(min(cpu_count(only_physical_cores=True), *limits))
-    return max(1, min(jobs or 1, len(cells)))
+    """As many as asked for, or as the cores and the work justify, but only as many as fit."""
+    memory = psutil.virtual_memory()
+    peak = WORKER_BYTES + max(cell.cost.bytes for cell in cells)
+    if peak > memory.total:
+        raise _too_large(cells, memory.total)
+    if jobs is None:
+        worthwhile = sum(cell.cost.seconds for cell in cells) / _SECONDS_WORTH_A_WORKER
+        jobs = min(cpu_count(only_physical_cores=True), worthwhile)
+    return max(1, int(min(jobs, len(cells), memory.available / peak)))
+
+
+def _too_large(cells: Sequence[Cell], memory: float) -> InputError:
+    over = [cell for cell in cells if WORKER_BYTES + cell.cost.bytes > memory]
+    first = min(over, key=lambda cell: cell.n_train)
+    fitting = [cell.n_train for cell in cells if cell.n_train < first.n_train]
+    return InputError(
+        f"{first.model.name} needs about {(WORKER_BYTES + first.cost.bytes) / 1e9:,.0f} GB at a "
+        f"training size of {first.n_train:,}, and this machine has {memory / 1e9:,.0f}. Give "
+        f"{f'--sizes up to {max(fitting)}' if fitting else 'smaller --sizes'}, leave out "
+        f"{listing(dict.fromkeys(cell.model.name for cell in over))}, or use a --scheduler."
+    )
+
+
+def working_order(cells: Sequence[Cell]) -> list[Cell]:
+    """Split by split, so that an interrupted run has whole curves. Small sizes fill in last."""
+    return sorted(cells, key=lambda cell: (cell.split, -cell.n_train, -cell.cost.seconds))
 
 
 def evaluate_cells(
@@ -80,8 +100,7 @@ class _Queue:
 
     def __init__(self, cells: Sequence[Cell]) -> None:
         self._batches: dict[tuple, deque[Cell]] = {}
-        # Split by split, so that an interrupted run has whole curves; small sizes fill in last.
-        for cell in sorted(cells, key=lambda c: (c.split, -c.n_train, -c.cost.seconds)):
+        for cell in working_order(cells):
             self._batches.setdefault(cell.batch, deque()).append(cell)
         self._untouched = deque(self._batches.values())
 
