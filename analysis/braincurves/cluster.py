@@ -4,6 +4,7 @@ from collections.abc import Generator, Mapping, Sequence
 from contextlib import ExitStack
 from importlib.metadata import version
 from threading import Lock
+from typing import cast
 from uuid import uuid4
 
 from braincurves.errors import InputError
@@ -64,7 +65,7 @@ def _connect(address: str) -> Client:
 
 
 def _evaluate(name: str, job: tuple[Cell, Split]) -> Outcome | Failure:
-    data = get_worker().plugins[name]
+    data = cast(_Data, get_worker().plugins[name])
     if data.version != version("braincurves"):
         raise InputError(f"A worker has another braincurves than {data.version}. Install that one.")
     with _ONE_CELL, one_thread():

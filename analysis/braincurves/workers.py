@@ -31,10 +31,9 @@ def count_workers(cells: Sequence[Cell], jobs: int | None) -> int:
     peak = WORKER_BYTES + max(cell.cost.bytes for cell in cells)
     if peak > memory.total:
         raise _too_large(cells, memory.total)
-    if jobs is None:
-        worthwhile = sum(cell.cost.seconds for cell in cells) / _SECONDS_WORTH_A_WORKER
-        jobs = min(cpu_count(only_physical_cores=True), worthwhile)
-    return max(1, int(min(jobs, len(cells), memory.available / peak)))
+    worthwhile = sum(cell.cost.seconds for cell in cells) / _SECONDS_WORTH_A_WORKER
+    wanted = jobs or min(cpu_count(only_physical_cores=True), worthwhile)
+    return max(1, int(min(wanted, len(cells), memory.available / peak)))
 
 
 def _too_large(cells: Sequence[Cell], memory: float) -> InputError:

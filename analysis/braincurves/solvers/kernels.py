@@ -7,7 +7,7 @@ sum. A model with an intercept ignores that constant, and one without adds it ba
 
 import math
 from collections.abc import Sequence
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 from numba import njit
@@ -57,11 +57,11 @@ def fill_kernel(kernel: Kernel, products: Products, out: np.ndarray) -> float:
         constant = math.tanh(kernel.coef0)
         _fill_sigmoid(products.dots, float32(kernel.gamma), float32(constant), out)
         return constant
-    return _fill_rbf(*products, float32(kernel.gamma), out)
+    return float(_fill_rbf(*products, float32(kernel.gamma), out))
 
 
 @inlined
-def _exp_minus(x: float, constant: float) -> float:
+def _exp_minus(x: Any, constant: float32) -> float32:
     """exp(x) − constant, as exact near 0 as expm1. Unlike the C library's, it vectorises."""
     bounded = min(max(x, float32(LOWEST_EXPONENT)), float32(-LOWEST_EXPONENT))
     doublings = np.rint(bounded * float32(1 / math.log(2)))
@@ -76,8 +76,12 @@ def _exp_minus(x: float, constant: float) -> float:
 
 @compiled
 def _fill_rbf(
-    dots: np.ndarray, row_norms: np.ndarray, column_norms: np.ndarray, gamma: float, out: np.ndarray
-) -> float:
+    dots: np.ndarray,
+    row_norms: np.ndarray,
+    column_norms: np.ndarray,
+    gamma: float32,
+    out: np.ndarray,
+) -> float32:
     constant = float32(1 if gamma * row_norms.mean() < 0.5 else 0)
     for r in range(dots.shape[0]):
         source, target, norm = dots[r], out[r], row_norms[r]
@@ -88,7 +92,7 @@ def _fill_rbf(
 
 
 @compiled
-def _fill_poly(dots: np.ndarray, gamma: float, coef0: float, out: np.ndarray) -> None:
+def _fill_poly(dots: np.ndarray, gamma: float32, coef0: float32, out: np.ndarray) -> None:
     for r in range(dots.shape[0]):
         source, target = dots[r], out[r]
         for c in range(source.size):
@@ -97,7 +101,7 @@ def _fill_poly(dots: np.ndarray, gamma: float, coef0: float, out: np.ndarray) ->
 
 
 @compiled
-def _fill_sigmoid(dots: np.ndarray, gamma: float, constant: float, out: np.ndarray) -> None:
+def _fill_sigmoid(dots: np.ndarray, gamma: float32, constant: float32, out: np.ndarray) -> None:
     """tanh(x + coef0) − t = (1 − t²) e / (2 + (1 + t) e), for t = tanh(coef0), e = expm1(2x)."""
     one, two = float32(1), float32(2)
     for r in range(dots.shape[0]):
