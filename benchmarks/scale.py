@@ -1,0 +1,67 @@
+"""`python -m benchmarks.scale [voxels|table]`: the command on large simulated files."""
+
+import os
+import subprocess
+import sys
+import tempfile
+from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+from pyarrow import csv
+
+
+def write_voxels(folder, n=10_000, n_voxels=70_000):
+    rng = np.random.default_rng(0)
+    ids = np.arange(n).astype(str)
+    people = {"participant_id": ids, "age": rng.uniform(45, 80, n), "sex": rng.choice([*"FM"], n)}
+    pd.DataFrame(people).to_csv(folder / "people.csv", index=False)
+    np.savez(folder / "voxels.npz", X=rng.random((n, n_voxels), np.float32), ids=ids)
+
+
+def write_table(folder, n=50_000, n_columns=2000):
+    rng = np.random.default_rng(0)
+    columns = {"participant_id": np.arange(n) + 10**6, "age": rng.uniform(45, 80, n).round(1)}
+    columns |= {f"lh_{k}_area": rng.normal(900, 99, n).round(3) for k in range(n_columns)}
+    csv.write_csv(pa.table(columns), folder / "table.csv")
+
+
+ONE_CELL = "people.csv voxels.npz --sizes 7000 --splits 1 --models linear --profile quick --jobs 1"
+CASES = {
+    "table": (write_table, ["table.csv --target age --dry-run"]),
+    "voxels": (
+        write_voxels,
+        [
+            f"{ONE_CELL} --target {target} --reduce {reduction} --out run-{number}"
+            for number, (target, reduction) in enumerate(
+                [
+                    ("sex,age", "f-test:784"),
+                    ("sex,age", "projection:784"),
+                    ("sex,age", "pca:95"),
+                    ("sex,age", "rfe:784"),
+                    ("age", "rfe:784"),
+                ]
+            )
+        ],
+    ),
+}
+
+
+def measure(arguments, folder):
+    command = [sys.executable, "-m", "braincurves", "run", *arguments.split()]
+    process = subprocess.Popen(command, cwd=folder, stdout=subprocess.DEVNULL)
+    _, status, usage = os.wait4(process.pid, 0)
+    seconds, gigabytes = usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024 / 1e9
+    print(f"{arguments}: status {status}, {seconds:.0f} s of CPU, {gigabytes:.1f} GB", flush=True)
+
+
+if __name__ == "__main__":
+    for write, commands in (CASES[name] for name in sys.argv[1:] or CASES):
+        with tempfile.TemporaryDirectory() as scratch:
+            # In a process of its own, since a child's peak memory starts at its parent's.
+            with ProcessPoolExecutor(1) as pool:
+                pool.submit(write, Path(scratch)).result()
+            for arguments in commands:
+                measure(arguments, scratch)
