@@ -45,9 +45,9 @@ reference, brains = (
 )
 say(
     f"""
-- **On reference data**, where nonlinear structure is known to exist: {tally(reference)}
-- **On brains:** {tally(brains)}
-- **Site matters.** For age from brain structure, kernels gain {gain(brains["Brain structure: age"], "kernel")}
+- **On reference data, where nonlinear structure is known to exist.** {tally(reference)}
+- **On brains.** {tally(brains)}
+- **Is it the brain, or the site?** For age from brain structure, kernels gain {gain(brains["Brain structure: age"], "kernel")}
   in R² over linear models. With each site's mean taken out, they gain
   {gain(brains["Brain structure: age beyond site"], "kernel")}.
 """

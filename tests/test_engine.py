@@ -1,5 +1,6 @@
 import json
 import os
+import time
 from dataclasses import replace
 
 import numpy as np
@@ -132,6 +133,18 @@ def test_a_worker_that_dies_is_replaced(tmp_path):
 
     results = run(models=[Model("mortal", "kernel", ("regression",), sweep)], jobs=2)
     assert (len(results.scores), results.run.failed) == (8, ())
+
+
+def test_a_worker_that_grows_is_kept(tmp_path):
+    def sweep(problem, grid):
+        (tmp_path / str(os.getpid())).touch()
+        if len(problem.y) == 30 and not hasattr(os, "ballast"):
+            os.ballast = np.ones(50_000_000)
+            time.sleep(1.1)  # the pool looks at memory once a second
+        return Sweep(np.zeros((1, len(problem.queries))))
+
+    run(models=[Model("growing", "kernel", ("regression",), sweep)], splits=6, jobs=2)
+    assert len(list(tmp_path.iterdir())) <= 2
 
 
 def test_an_estimator_scores_as_the_tuned_path_does():

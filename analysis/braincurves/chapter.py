@@ -20,6 +20,13 @@ from braincurves.stats.answer import FAMILY_NAMES, joined, signed_interval
 from braincurves.stats.verdict import families_with_skill, family_scores
 from braincurves.study import make_study
 
+_OUTCOMES = {
+    "better": "beat linear models",
+    "worse": "lose to linear models",
+    "equivalent": "tie with linear models",
+    "inconclusive": "are inconclusive",
+    "no skill": "do not clearly beat the baseline",
+}
 _NOT_BRAINS = ("mnist", "fashion", "superconductivity")
 
 
@@ -139,7 +146,9 @@ def tell(results: Results, outlook: bool = False) -> None:
 
 def table(frame: pd.DataFrame, digits: int = 3) -> None:
     number = f"{{:z.{digits}f}}".format
-    display(HTML(frame.to_html(index=False, border=0, na_rep="", float_format=number)))
+    display(
+        HTML(frame.to_html(index=False, border=0, justify="left", na_rep="", float_format=number))
+    )
 
 
 def picture(name: str, caption: str) -> None:
@@ -185,8 +194,11 @@ def tally(studies: Mapping[str, Results]) -> str:
         return "These parameters give no verdict."
     sentences = []
     for family, verdicts in rows.groupby("against", sort=False).verdict:
-        counts = [f"*{verdict}* in {n}" for verdict, n in verdicts.value_counts().items()]
-        sentences.append(f"For {family}, the verdict is {joined(counts)} of {len(verdicts)}.")
+        counts = [
+            f"{_OUTCOMES[verdict]} in {n} of {len(verdicts)}"
+            for verdict, n in verdicts.value_counts().items()
+        ]
+        sentences.append(f"{str(family).capitalize()} {joined(counts)}.")
     return " ".join(sentences)
 
 

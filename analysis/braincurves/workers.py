@@ -2,6 +2,7 @@
 
 import os
 import signal
+import sys
 import time
 from collections import deque
 from collections.abc import Generator, Mapping, Sequence
@@ -11,7 +12,7 @@ from threading import Thread
 
 import psutil
 from joblib import cpu_count
-from joblib.externals.loky import ProcessPoolExecutor
+from joblib.externals.loky import ProcessPoolExecutor, process_executor
 
 from braincurves.errors import InputError, listing
 from braincurves.evaluate import Evaluator, Failure, Outcome
@@ -138,6 +139,9 @@ class _Worker:
 def _set_up(evaluator: Evaluator, parent: int) -> None:
     global _evaluator
     _evaluator = evaluator
+    # Loky takes growth by 300 MB, such as TensorFlow or a kernel matrix, for a leak, and restarts
+    # the worker. It has no public setting for that.
+    process_executor._MAX_MEMORY_LEAK_SIZE = sys.maxsize
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent handles Ctrl-C
     Thread(target=_leave_with, args=(parent,), daemon=True).start()
 
