@@ -32,7 +32,7 @@ picture("mean_slices", "The mean axial, coronal and sagittal slice, as the model
 # %%
 planes = ["axial", "coronal", "sagittal"]
 studies = {}
-for target in ["age"] if ukb_slices else ["age", "sex"]:
+for target in ["sex"] if ukb_slices else ["age", "sex"]:
     for plane, file in zip(planes, ukb_slices or [None] * 3, strict=False):
         biobank = uk_biobank(file and [*ukb, file], withdrawn, target="sex,age")
         results = chapter.study(f"{plane}-{target}", **biobank)

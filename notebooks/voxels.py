@@ -34,7 +34,7 @@ chapter = Chapter(profile, models, sizes, splits, seed, recompute, stands_in_for
 reductions = {"f-test": "F-test", "rfe": "Recursive elimination", "projection": "Random projection"}
 biobank = uk_biobank(ukb_voxels and [*ukb, *ukb_voxels], withdrawn, target="sex,age")
 studies = {}
-for target in ["age"] if biobank else ["age", "sex"]:
+for target in ["sex"] if biobank else ["age", "sex"]:
     for reduction, label in reductions.items():
         results = chapter.study(f"voxels-{reduction}-{target}", **biobank)
         studies[f"{label}, {results.run.target}"] = results

@@ -61,7 +61,7 @@ def test_the_brain_chapters_run_the_published_protocol_on_biobank_files(tmp_path
     for name in ("notebooks", "results"):
         shutil.copytree(ROOT / name, tmp_path / name, ignore=shutil.ignore_patterns("*.ipynb"))
     invent_biobank(tmp_path)
-    parameters = {"models": "lda,ridge", "sizes": "100", "splits": "2", "ukb": "ukb.csv"}
+    parameters = {"models": "lda,ridge", "splits": "2", "ukb": "ukb.csv"}
     parameters |= {"withdrawn": "withdrawn.csv", "ukb_connectomes": "rest"}
     parameters |= {"ukb_voxels": "voxels.npz", "ukb_slices": "slices.npz"}
     names = ("brain_measures", "voxels", "slices", "simpler_targets")
@@ -72,6 +72,9 @@ def test_the_brain_chapters_run_the_published_protocol_on_biobank_files(tmp_path
     assert sorted(run["n_features"] for run in runs) == [144, 164, 900, 900, 900, 1485, 1485, 1485]
     assert sorted(len(run["classes"]) for run in runs) == [0, 2, 10, 10, 10, 10, 10, 10]
     assert {(run["n_participants"], run["holdout"]) for run in runs} == {(N - 2, 650)}
+    assert {(run["options"]["profile"], len(run["options"]["sizes"])) for run in runs} == {
+        ("paper", 0)
+    }
     for script in scripts:
         page = script.executed.read_text()
         assert "7654002" not in page

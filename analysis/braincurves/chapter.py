@@ -55,14 +55,13 @@ class Chapter:
             asked = make_study(models=self.models).models
             options["models"] = ["baseline", *(m for m in asked if m not in unsuited)]
         profile = self.profile or changes.get("profile")
-        options |= changes | {"profile": profile, "network_profile": profile}
+        options = changes | options | {"profile": profile, "network_profile": profile}
         study = stored.defined_study(name, **options)
         return self._count(stored.obtain(name, study, self.recompute))
 
     def train(self, X: Any, y: Any = None, **options: Any) -> Results:
         """Learning curves computed now, under the chapter's parameters."""
-        given = {name: value for name, value in self._options().items() if value is not None}
-        return self._count(learning_curves(X, y, **options | given))
+        return self._count(learning_curves(X, y, **options | self._options()))
 
     def curves(self, results: Results, caption: str, **options: Any) -> None:
         self._figure(charts.curves(results, **options), results, caption)
@@ -97,7 +96,7 @@ class Chapter:
 
     def _options(self) -> dict[str, Any]:
         names = ("profile", "models", "sizes", "splits", "seed")
-        return {name: getattr(self, name) for name in names}
+        return {name: getattr(self, name) for name in names if getattr(self, name) is not None}
 
     def _count(self, results: Results) -> Results:
         self._used.append(results)
@@ -123,7 +122,7 @@ def uk_biobank(files: Sequence[str], withdrawn: Sequence[str], **options: Any) -
     """Changes that put a study on UK Biobank's files under the published protocol, if given."""
     if not files:
         return {}
-    protocol = {"profile": "paper", "pool": 9300, "holdout": 650}
+    protocol = {"profile": "paper", "pool": 9300, "holdout": 650, "sizes": ()}
     return {"data": files, "exclude_ids": withdrawn, **protocol, **options}
 
 
