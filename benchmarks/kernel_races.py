@@ -80,5 +80,5 @@ RACES = [
     for model in MODELS
     if model.name != "svr"  # raced with the other regressors of Guerdan et al.
     for source in INPUTS[model.tasks[0]]
-    for n_train in SIZES[: 1 if model.name == "krr-sigmoid" else None]  # see SAMPLED_POINTS
+    for n_train in SIZES
 ]

@@ -164,8 +164,8 @@ def _curve_layers(
 
 def _labelled_rule(score: float, text: str, above: bool) -> list[alt.Chart]:
     at = alt.Chart(pd.DataFrame({"kind": [text], "score": [score]})).encode(y="score:Q")
-    label = at.mark_text(align="left", dx=6, dy=-9 if above else 9, fontWeight="bold")
-    return [at.mark_rule(strokeDash=[2, 3]), label.encode(x=alt.value(0), text="kind:N")]
+    label = at.mark_text(align="right", dx=-6, dy=-9 if above else 9, fontWeight="bold")
+    return [at.mark_rule(strokeDash=[2, 3]), label.encode(x=alt.value("width"), text="kind:N")]
 
 
 def backtest(frame: pd.DataFrame) -> alt.LayerChart:
