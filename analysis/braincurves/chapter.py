@@ -17,7 +17,7 @@ from braincurves.models.registry import FAMILIES, MODELS, choose_models
 from braincurves.results import Results
 from braincurves.scoring import METRIC_LABELS
 from braincurves.stats.answer import FAMILY_NAMES, joined, signed_interval
-from braincurves.stats.verdict import families_with_skill, family_scores
+from braincurves.stats.verdict import family_scores, final_verdicts
 from braincurves.study import make_study
 
 _OUTCOMES = {
@@ -171,8 +171,8 @@ def summary(studies: Mapping[str, Results]) -> pd.DataFrame:
     for label, results in studies.items():
         largest = results.scores.n_train.max()
         best = family_scores(results.scores).loc[largest].mean()
-        skill = families_with_skill(results.scores, results.run)
-        for row in results.verdict().query("n_train == @largest").itertuples():
+        found = final_verdicts(results.scores, results.run, results.run.options["margin"])
+        for row in found.itertuples():
             rows.append(
                 {
                     "study": label,
@@ -180,7 +180,7 @@ def summary(studies: Mapping[str, Results]) -> pd.DataFrame:
                     "linear score": f"{best['linear']:z.3f} {METRIC_LABELS[results.run.metric]}",
                     "against": FAMILY_NAMES[row.family],
                     "gain": signed_interval(row.difference, row.low, row.high),
-                    "verdict": row.verdict if skill else "no skill",
+                    "verdict": row.verdict,
                 }
             )
     return pd.DataFrame(rows)

@@ -9,7 +9,7 @@ import pandas as pd
 from braincurves.charts import style
 from braincurves.errors import InputError
 from braincurves.scoring import METRIC_LABELS
-from braincurves.stats.verdict import families_with_skill
+from braincurves.stats.verdict import final_verdicts
 
 if TYPE_CHECKING:
     from braincurves.results import Results
@@ -141,11 +141,9 @@ def _forest_rows(studies: Mapping[str, "Results"]) -> tuple[pd.DataFrame, pd.Dat
     headings, rows, row = [], [], 1.2
     for label, results in studies.items():
         run, largest = results.run, results.scores.n_train.max()
-        found = results.verdict().query("n_train == @largest")
+        found = final_verdicts(results.scores, run, run.options["margin"])
         about = f"{METRIC_LABELS[run.metric]} at a training size of {largest:,}"
         headings.append((label, f"{about}: no verdict" if found.empty else about, row))
-        if not families_with_skill(results.scores, run):
-            found = found.assign(verdict="no skill")  # as the answer: no model beats the baseline
         for verdict in found.to_dict("records"):
             row += 1
             rows.append({"study": label, **verdict, "margin": run.options["margin"], "row": row})

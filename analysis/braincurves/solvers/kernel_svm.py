@@ -40,7 +40,7 @@ def svm_paths(
     converged, failed = np.ones(shape[0], bool), np.zeros(shape[0], bool)
     votes = np.zeros((n_classes, *shape), np.min_scalar_type(n_classes))
     for first, second in combinations(range(n_classes), 2):
-        pair = _Pair(train, queries, y, weights, first, second)
+        pair = Pair(train, queries, y, weights, first, second)
         for (kernel, path), end in zip(paths, ends, strict=True):
             points = slice(end - len(path), end)
             margins, solved = pair.fit(kernel, path, finish)
@@ -57,7 +57,7 @@ def svm_paths(
     return outputs, converged & ~failed
 
 
-class _Pair:
+class Pair:
     """The rows of two classes, and memory for one kernel on them."""
 
     def __init__(

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from braincurves.solvers.kernel_svm import _Pair
+from braincurves.solvers.kernel_svm import Pair
 from braincurves.solvers.kernels import Paths, Products
 
 EPSILON = 0.1
@@ -21,7 +21,7 @@ def svr_paths(
     Errors up to `EPSILON` cost nothing. `finish` lifts the cap on each last C.
     """
     # One machine on all rows, with a tube around each target in the place of its class.
-    machine = _Pair(train, queries, np.zeros(len(y)), weights, 0, 1)
+    machine = Pair(train, queries, np.zeros(len(y)), weights, 0, 1)
     machine.y = np.column_stack([y - EPSILON, y + EPSILON])
     outputs, converged = [], []
     for kernel, path in paths:

@@ -55,6 +55,13 @@ def families_with_skill(scores: pd.DataFrame, design: Design) -> list[str]:
     return [family for family in best if beats_baseline(best[family], scores, design, largest)]
 
 
+def final_verdicts(scores: pd.DataFrame, design: Design, margin: float) -> pd.DataFrame:
+    """The verdicts at the largest size, which read 'no skill' if no model beats the baseline."""
+    table = verdict_table(scores, design, margin)
+    table = table[table.n_train == scores.n_train.max()]
+    return table if families_with_skill(scores, design) else table.assign(verdict="no skill")
+
+
 def last_doubling(scores: pd.DataFrame, design: Design) -> tuple[int, int, Interval] | None:
     """The linear family's gain up to the largest size, from the size that is nearest to half."""
     best = family_scores(scores)
