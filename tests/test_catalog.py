@@ -135,3 +135,21 @@ def test_pictures_of_means(real_data, tmp_path):
     )
     assert slices.shape == (2 * 109, 2 * (91 + 91 + 109), 3)
     np.testing.assert_array_equal(connectome, connectome.transpose(1, 0, 2))
+
+
+def test_rbc_leaves_out_and_counts_the_sex_other(real_data):
+    dataset = load("rbc", target="sex")
+    assert (dataset.classes, len(dataset.y)) == (("female", "male"), 4827 - 82)
+    assert "Left out 82 participants with no sex." in dataset.notes
+    assert (dataset.site_name, len(set(dataset.site))) == ("site", 9)
+
+
+@pytest.mark.parametrize("target", ["age", "bmi", "p_factor", "sex,age"])
+def test_rbc_has_only_brain_measures_as_features(target, real_data):
+    assert load("rbc-connectivity", target=target).X.shape[1] == 28
+
+
+def test_qtim_keeps_families_and_visits_together(real_data):
+    dataset = load("qtim")
+    assert (dataset.group_name, len(dataset.y) - len(set(dataset.keys))) == ("family_id", 128)
+    assert 660 < len(set(dataset.groups)) < 675

@@ -199,3 +199,11 @@ def test_abide_is_packed_as_the_real_file_is(real_data, web, monkeypatch):
         )
         web.publish(f"{sources._ABIDE_REST}/{id_}_rois_cc400.1D", text.encode())
     assert replace(sources.ABIDE_SERIES, sha256=cache.array_digest(expected)).fetch().exists()
+
+
+@pytest.mark.parametrize("name", ["rbc-connectivity", "qtim"])
+def test_a_cohort_is_fetched_from_its_pinned_addresses(name, real_data, web):
+    for source in catalog.CATALOG[name].sources:
+        web.publish(source.url, (real_data / source.path).read_bytes())
+    assert not catalog.is_cached(name)
+    assert catalog.fetch(name).is_relative_to(web.data) and catalog.is_cached(name)

@@ -20,7 +20,10 @@ _OPENNEURO_CITATION = (
 _ABIDE_NOTE = (
     "About half of ABIDE's participants have autism, 85% are male, and age varies by site."
 )
-_ABIDE_QUALITY_NOTE = "ABIDE's segmentations had no quality control, and some failed."
+_ABIDE_QUALITY_NOTE = (
+    "ABIDE's segmentations had no quality control, and some failed. A head size under 0.6 litres "
+    "is read as missing."
+)
 _FCON_NOTE = (
     "In fcon1000, age varies by site, one site is a group with ADHD, and the coding of sex "
     "is inferred from head size."
@@ -29,6 +32,11 @@ _OPENNEURO_NOTE = (
     "In the OpenNeuro studies, the coding of sex is inferred from head size, and one study "
     "includes people with depression. Another repeats 28 rows of children with a second age: "
     "the first is used, and it is not known which belongs to the scan."
+)
+_RBC_NOTES = (
+    "RBC pools five studies at nine sites, and age varies by site. Scans that failed quality "
+    "control are included, except among HBN's volumes.",
+    "Where sex is the target, those whose sex is recorded as 'Other' count as having none.",
 )
 _VOLUMES_NOTE = (
     "Without --features, the features are the subcortical and Desikan volumes. "
@@ -43,10 +51,47 @@ def _read_superconductivity(name: str, study: Study) -> Dataset:
     )
     dataset = joined(name, study, [as_table(name, frames.read(sources.SUPERCONDUCTIVITY))], [note])
     notes = tuple(note.replace("participant", "material") for note in dataset.notes)
-    return replace(dataset, defaults={"clip": 0}, notes=notes)
+    return replace(dataset, defaults={"clip": 0}, is_reference=True, notes=notes)
+
+
+def _rbc(measure: str, description: str, size: str) -> Entry:
+    def read(name: str, study: Study) -> Dataset:
+        if "sex" in map(str.lower, study.target):  # too few to be a class in every set of a split
+            study = study.model_copy(update={"missing": (*study.missing, "sex=other")})
+        dataset = structure(lambda study: frames.rbc(measure), *_RBC_NOTES)(name, study)
+        return replace(dataset, representation=description.lower())
+
+    return Entry(
+        title=f"Reproducible Brain Charts, {measure}",
+        description=f"{description}, ages 6 to 22. Targets: age, sex, bmi, p_factor.",
+        size=size,
+        licence="CC BY-NC-SA, as the five studies are; the tables' repository states none",
+        citation="Shafiei et al. (2025), Neuron 113, 3758-3779, doi:10.1016/j.neuron.2025.08.026.",
+        target="age",
+        sources=sources.RBC_TABLES[measure],
+        read=read,
+    )
 
 
 ENTRIES = {
+    "rbc": _rbc("area", "Parcel areas", "4,827 × 400"),
+    "rbc-volume": _rbc("volume", "Parcel volumes", "4,526 × 400"),
+    "rbc-thickness": _rbc("thickness", "Parcel thicknesses", "2,618 × 400"),
+    "rbc-connectivity": _rbc("connectivity", "Network connectivity", "4,614 × 28"),
+    "qtim": Entry(
+        title="Queensland Twin Imaging",
+        description="FreeSurfer measures of twins and siblings, some scanned twice, ages 12 to "
+        "30. Targets: age, sex.",
+        size="1,264 × 268",
+        licence="CC0",
+        citation="Strike et al. (2019), Cerebral Cortex 29, 952-962, doi:10.1093/cercor/bhy002.",
+        target="age",
+        sources=(sources.QTIM_PEOPLE, *sources.QTIM_SESSIONS),
+        read=structure(
+            lambda study: frames.qtim(),
+            "QTIM gives ages in whole years, and some scans lack most of their measures.",
+        ),
+    ),
     "lifespan": Entry(
         title="Four open cohorts, pooled",
         description="Thickness and volumes from abide, fcon1000, openneuro and aomic, ages 5 to "

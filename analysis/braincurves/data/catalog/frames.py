@@ -9,6 +9,7 @@ from braincurves.data.catalog.cache import Source
 
 ID = "participant_id"
 Frames = tuple[pd.DataFrame, pd.DataFrame]
+_SMALLEST_HEAD_MM3 = 600_000
 _SEX_AS_1_2 = {1: "male", 2: "female"}
 _SEX_AS_1_0 = {1: "male", 0: "female"}
 _SEX_AS_LETTER = {"M": "male", "F": "female"}
@@ -45,7 +46,9 @@ def abide_people() -> pd.DataFrame:
 
 
 def abide(everything: bool) -> Frames:
-    return abide_people(), _freesurfer(sources.ABIDE_TABLES, everything)
+    measures = _freesurfer(sources.ABIDE_TABLES, everything)
+    heads = measures.filter(regex="IntraCranialVol|^eTIV")
+    return abide_people(), measures.assign(**heads.where(heads > _SMALLEST_HEAD_MM3))
 
 
 def aomic(everything: bool) -> Frames:
@@ -87,6 +90,29 @@ def ixi_volumes() -> Frames:
     volumes = read(sources.IXI_VOLUMES).rename(columns=names | {"MRID": ID})
     brain = pd.DataFrame({ID: volumes[ID], "brain_volume": volumes["MUSE_701_TotalBrain"]})
     return ixi_scanned().merge(brain, on=ID), volumes
+
+
+def rbc(measure: str) -> Frames:
+    table = pd.concat(map(read, sources.RBC_TABLES[measure]), ignore_index=True)
+    table = table.rename(columns=lambda name: name.removesuffix("_mcelroy_harmonized_all_samples"))
+    is_measure = table.columns.str.contains("^7Networks_|-")
+    people = table.loc[:, ~is_measure].drop(columns=["session_id", "wave"])
+    people = people.rename(columns={"study_site": "site"}).assign(sex=people.sex.str.lower())
+    return people, pd.concat([table[ID], table.loc[:, is_measure]], axis="columns")
+
+
+def qtim() -> Frames:
+    """A row for each scan, with the age at that scan."""
+    first = read(sources.QTIM_PEOPLE)
+    first = first.assign(sex=first.sex.map(_SEX_AS_LETTER))
+    second = first.assign(age=first.age_ses02).dropna(subset="age")
+    people = [each[[ID, "family_id", "sex", "age"]] for each in (first, second)]
+    measures = [read(source) for source in sources.QTIM_SESSIONS]
+
+    def stacked(sessions: list[pd.DataFrame]) -> pd.DataFrame:
+        return pd.concat(each.assign(session=at) for at, each in enumerate(sessions, start=1))
+
+    return stacked(people), stacked(measures)
 
 
 def lifespan() -> Frames:

@@ -32,6 +32,8 @@ _IXI = f"{_NICHART}/test_data/processed/IXI"
 _AOMIC_LESSON = github(
     "carpentries-incubator/SDC-BIDS-sMRI", "03fb1e742c7b54e66cd093a322977b52dd63efc8"
 )
+_RBC = github("gshafiei/rbc_data_analysis", "958369ff7ada1b8697047d67a03b2d8c13a224df")
+_QTIM = github("OpenNeuroDatasets/ds004169", "ded8d76a35de53f126abd18f9a624a48e3a9235a")
 _SRI24 = github("muschellij2/sri24", "1910b84536976ba5c72498ac19a6ebca40d8d943")
 _SUPERCONDUCTORS = github(
     "Dehlela/predicting-superconductivity-critical-temperature",
@@ -59,6 +61,24 @@ ABIDE_TABLES = tuple(
     if path.startswith("abide1/freesurfer/")
 )
 ABIDE_ATLAS = _copy("abide1/rest/CC400.nii.gz", f"{_ABIDE}/preprocessing/resources/abide_rois")
+RBC_TABLES = {
+    measure: tuple(
+        _copy(path, f"{_RBC}/data/dataR")
+        for path in _HASHES
+        if path.startswith("rbc/") and f"_df_{code}_" in path
+    )
+    for measure, code in (
+        ("area", "sa"),
+        ("volume", "gv"),
+        ("thickness", "ct"),
+        ("connectivity", "withinbetween"),
+    )
+}
+QTIM_PEOPLE = _copy("qtim/participants.tsv", _QTIM)
+QTIM_SESSIONS = tuple(
+    _copy(f"qtim/fs5.3_ses-0{number}.tsv", f"{_QTIM}/derivatives/freesurfer_5.3")
+    for number in (1, 2)
+)
 FCON1000 = _copy("fcon1000/fcon1000.csv", f"{_PCN}/data")
 AOMIC_PEOPLE = _copy("aomic_piop2/participants.tsv", _AOMIC)
 AOMIC_TABLES = tuple(
