@@ -22,3 +22,9 @@ def listing(names: Iterable[object], most: int = 8) -> str:
     words = [str(name) for name in names]
     rest = f" and {len(words) - most:,} more" if len(words) > most else ""
     return ", ".join(words[:most]) + rest
+
+
+def joined(parts: Iterable[str], word: str = "and") -> str:
+    """As in a sentence: 'a, b and c'."""
+    *others, last = parts
+    return f"{', '.join(others)} {word} {last}" if others else last

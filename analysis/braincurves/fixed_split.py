@@ -1,7 +1,7 @@
 """One split that the user fixes, in files of ids."""
 
 from dataclasses import replace
-from itertools import combinations
+from itertools import combinations, product
 from pathlib import Path
 
 import numpy as np
@@ -37,7 +37,7 @@ def assign_roles(dataset: Dataset, study: Study) -> Dataset:
                 "both. Keep each participant in one list."
             )
     listed = np.array([spellings[0].isin(keys) | spellings[1].isin(keys) for keys in lists])
-    _check_sides_apart(dataset, listed, paths, study.group)
+    _check_sides_apart(dataset, listed, paths)
     roles = np.where(listed.any(axis=0), listed.argmax(axis=0), _UNLISTED)
 
     notes = []
@@ -63,16 +63,24 @@ def assign_roles(dataset: Dataset, study: Study) -> Dataset:
     return assigned.subset(~unused)
 
 
-def _check_sides_apart(
-    dataset: Dataset, listed: np.ndarray, paths: list[Path], group: str | None
-) -> None:
-    units = inseparable_units(dataset, np.arange(len(dataset.y)))
-    for first, second in combinations(range(len(paths)), 2):
-        if n_shared := len(np.intersect1d(units[listed[first]], units[listed[second]])):
-            kinds = f"a value of {group}, " * bool(group) + "a participant or identical features"
+def _check_sides_apart(dataset: Dataset, listed: np.ndarray, paths: list[Path]) -> None:
+    rows = np.arange(len(dataset.y))
+    groups, lookalikes = dataset.groups, dataset.lookalikes
+    alone = replace(dataset, groups=None, lookalikes=None)
+    ties = [
+        (inseparable_units(alone, rows), "a participant or identical features", ""),
+        (groups, f"a value of {dataset.group_name}", ", or add --group none"),
+        (lookalikes, "features alike enough to be rescans or twins", ", or add --likeness off"),
+    ]
+    for (labels, what, remedy), (first, second) in product(
+        ties, combinations(range(len(paths)), 2)
+    ):
+        if labels is not None and len(
+            shared := np.intersect1d(*(labels[listed[at]] for at in (first, second)))
+        ):
             raise InputError(
-                f"Rows listed in {paths[first]} share {kinds} with rows in {paths[second]} "
-                f"(cases: {n_shared:,}), which would inflate the scores. Move each to one list."
+                f"Rows listed in {paths[first]} share {what} with rows in {paths[second]} (cases: "
+                f"{len(shared):,}), which would inflate the scores. Move each to one list{remedy}."
             )
 
 

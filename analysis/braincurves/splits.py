@@ -8,7 +8,11 @@ import numpy as np
 import pandas as pd
 
 from braincurves.data.dataset import Dataset
+from braincurves.data.relatives import connected
 from braincurves.errors import InputError, listing
+
+N_FOLDS = 6
+"""Of the held-out rows: three in the validation set, and three in the test set."""
 
 _REGRESSION_STRATA = 10
 _ATTEMPTS = 200
@@ -28,6 +32,8 @@ class Split:
     """Rows with no target, which are only predicted."""
     units: np.ndarray | None = None
     """For each of `train`, a label shared by the rows that must stay together."""
+    folds: np.ndarray | None = None
+    """For the validation rows and then the test rows. A fixed split has none."""
 
 
 def canonical_order(dataset: Dataset, labelled: bool = True) -> np.ndarray:
@@ -37,28 +43,23 @@ def canonical_order(dataset: Dataset, labelled: bool = True) -> np.ndarray:
     return order[dataset.has_target[order] == labelled]
 
 
+def tells_people_apart(dataset: Dataset) -> bool:
+    """Whether the features are too fine-grained for two people to share them by chance."""
+    log_patterns = np.log(pd.DataFrame(next(dataset.blocks())).nunique(dropna=False)).sum()
+    return bool(log_patterns > 2 * math.log(len(dataset.y)))
+
+
 def count_copies(dataset: Dataset) -> int:
     """Rows that repeat another row's features, unless those are too coarse to be a scan's."""
-    n_rows = len(dataset.y)
-    copies = n_rows - len(np.unique(dataset.row_digests))
-    if not copies:
-        return 0
-    log_patterns = np.log(pd.DataFrame(next(dataset.blocks())).nunique(dropna=False)).sum()
-    return copies if log_patterns > 2 * math.log(n_rows) else 0
+    copies = len(dataset.y) - len(np.unique(dataset.row_digests))
+    return copies if copies and tells_people_apart(dataset) else 0
 
 
 def inseparable_units(dataset: Dataset, order: np.ndarray) -> np.ndarray:
     """For rows in `order`, a label shared by those of one group, participant or scan."""
-    ties = [dataset.groups, dataset.keys, dataset.row_digests if count_copies(dataset) else None]
-    codes = [pd.factorize(np.asarray(tie)[order])[0] for tie in ties if tie is not None]
-    codes = [code for code in codes if code.max() + 1 < len(code)]
-    units = np.arange(len(order))
-    while True:
-        before = units
-        for code in codes:
-            units = pd.Series(units).groupby(code).transform("min").to_numpy()
-        if (units == before).all():
-            return pd.factorize(units)[0]
+    copies = dataset.row_digests if count_copies(dataset) else None
+    ties = (dataset.groups, dataset.keys, copies, dataset.lookalikes)
+    return connected(len(order), [np.asarray(tie)[order] for tie in ties if tie is not None])
 
 
 def _stratified_order(strata: np.ndarray, rng: np.random.Generator, lead_from: int) -> np.ndarray:
@@ -125,7 +126,16 @@ class Splitter:
         mixed = [rows[_stratified_order(self._strata[rows], rng, lead_from=1)] for rows in parts]
         sets = np.concatenate(mixed), roles == 1, roles == 2
         train, validation, test = (self.order[rows] for rows in sets)
-        return Split(train, validation, test, self.unlabelled, self.units[sets[0]])
+        folds = None
+        if self._fixed_roles is None:
+            folds = np.concatenate([self._folds(sets[1]), self._folds(sets[2]) + N_FOLDS // 2])
+        return Split(train, validation, test, self.unlabelled, self.units[sets[0]], folds)
+
+    def _folds(self, members: np.ndarray) -> np.ndarray:
+        """Deal one set's units out to its folds, stratum by stratum."""
+        units, positions = np.unique(self.units[members], return_inverse=True)
+        ranks = np.argsort(np.argsort(self._unit_strata[units], stable=True))
+        return (ranks % (N_FOLDS // 2))[positions]
 
     def _roles(self, index: int, least_training: int) -> np.ndarray:
         """0 for training, 1 for validation and 2 for test, with every class in each."""

@@ -26,8 +26,15 @@ class Codes:
     def __init__(self, tables: Sequence[Table], study: Study) -> None:
         self._from_nda = set(filter(_is_from_nda, tables))
         self._declared: dict[Column, list[str]] = defaultdict(list)
+        self.trusted: set[str] = set()
+        """The columns whose every value is declared to be real. X stands for a whole matrix."""
+        in_matrices = [table for table in tables if table.matrix is not None]
         for pair in study.missing:
             wanted, code = pair.rsplit("=", 1)
+            if code.strip() == _NO_CODES:
+                self.trusted.add(wanted.strip())
+                if any(wanted.strip() in ("X", *table.matrix_columns) for table in in_matrices):
+                    continue
             try:
                 columns = find_all(wanted.strip(), tables, study.visit)
             except InputError:
@@ -37,6 +44,8 @@ class Codes:
                 continue
             for column in columns:
                 self._declared[column].append(code.strip())
+                if code.strip() == _NO_CODES:
+                    self.trusted.add(column.name)
 
     def any_declared(self, column: Column) -> bool:
         return column in self._declared

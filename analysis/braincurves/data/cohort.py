@@ -16,12 +16,13 @@ from braincurves.data.columns import (
     find_all,
     find_each,
     find_one,
-    find_site,
+    find_sites,
 )
-from braincurves.data.dataset import Dataset, with_gaps
+from braincurves.data.dataset import Dataset, finest_site, with_gaps
 from braincurves.data.features import read_features
 from braincurves.data.joining import Cohort, join
 from braincurves.data.matrices import Block
+from braincurves.data.relatives import find_families, tie_people
 from braincurves.data.stacking import stack_alike, with_rows_for_all
 from braincurves.data.tables import Table, holds_matrix, open_tables
 from braincurves.data.variables import make_target, read_variable, target_name
@@ -39,7 +40,7 @@ def read_cohort(
     if study.split_ids and givers and tables[0] not in givers:
         tables = [with_rows_for_all(tables, givers[0], study), *tables[1:]]
     targets = [find_one(wanted, tables, study.visit) for wanted in study.target]
-    group = find_one(study.group, tables, study.visit) if study.group else None
+    group = find_one(study.group_column, tables, study.visit) if study.group_column else None
     confounds = _find_confounds(tables, study, targets)
     controls = [*([group] if group else []), *confounds]
     codes = Codes(tables, study)
@@ -61,9 +62,13 @@ def read_cohort(
     parts = [_current(cohort, variables[column]) for column in targets]
     known = np.all([part.notna() for part in parts], axis=0)
     y, classes = make_target([part[known] for part in parts], study.task)
-    site = _site(cohort, study, targets, codes)
+    site_name, site = _site(cohort, study, targets, codes)
+    has_ids = tie_people(cohort) or bool(cohort.id_columns)
+    if group and groups is not None:
+        group_name, labels = group.name, _current(cohort, groups).to_numpy(str)
+    else:
+        group_name, labels = find_families(cohort, study, [*targets, *confounds])
 
-    has_ids = bool(cohort.id_columns)
     return Dataset(
         name=name or tables[0].stem,
         X=block.X,
@@ -73,14 +78,17 @@ def read_cohort(
         representation=block.representation,
         ids=cohort.rows["id"].to_numpy(str) if has_ids or cohort.excluded else None,
         keys=cohort.rows["key"].to_numpy(str) if has_ids else None,
-        groups=None if groups is None else _current(cohort, groups).to_numpy(str),
+        groups=labels,
+        group_name=group_name,
         confounds=pd.DataFrame(
             {c.name: _current(cohort, variables[c]) for c in confounds}
         ).reset_index(drop=True)
         if confounds
         else None,
         site=site,
+        site_name=site_name,
         feature_names=block.names,
+        trusted_features=_trusted_features(block, codes),
         image_shape=block.image_shape,
         notes=tuple(dict.fromkeys([*_summary(cohort, block), *cohort.notes])),
         excluded=pd.concat(
@@ -167,15 +175,25 @@ def _without_empty_rows(cohort: Cohort, block: Block) -> Block:
     return block.rows(np.flatnonzero(~empty)) if empty.any() else block
 
 
-def _site(cohort: Cohort, study: Study, targets: list[Column], codes: Codes) -> np.ndarray | None:
-    if find_site([column.name for column in targets], study.visit):
-        return None
-    for table in cohort.tables:
-        if name := find_site(table.columns, study.visit):
-            sites = read_variable(cohort, Column(table, name), codes, levels=True)
-            if sites.nunique() > 1:
-                return sites.fillna("unknown").to_numpy(str)
-    return None
+def _trusted_features(block: Block, codes: Codes) -> tuple[int, ...]:
+    labels = block.names or ["X"] * block.X.shape[1]
+    return tuple(at for at, name in enumerate(labels) if name in codes.trusted)
+
+
+def _site(
+    cohort: Cohort, study: Study, targets: list[Column], codes: Codes
+) -> tuple[str, np.ndarray | None]:
+    """The finest column of sites, and its name."""
+    predicted = [column.name for column in targets]
+    if any(not names.is_a(names.BATCHES, name) for name in find_sites(predicted, study.visit)):
+        return "site", None
+    columns = [
+        read_variable(cohort, Column(table, name), codes, levels=True).fillna("unknown")
+        for table in cohort.tables
+        for name in find_sites(table.columns, study.visit)
+        if name not in predicted
+    ]
+    return finest_site({str(column.name): column.to_numpy(str) for column in columns})
 
 
 def _summary(cohort: Cohort, block: Block) -> list[str]:

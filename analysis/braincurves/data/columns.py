@@ -72,9 +72,11 @@ def find_one(wanted: str, tables: Sequence[Table], visit: str | None) -> Column:
     return found[0]
 
 
-def find_site(known: Sequence[str], visit: str | None) -> str | None:
+def find_sites(known: Sequence[str], visit: str | None) -> list[str]:
+    """The columns that say where or how a scan was made."""
     centre = biobank.find("site", known, visit) if biobank.is_export(known) else []
-    return names.first_of(names.SITES, list(known)) or next(iter(centre), None)
+    kinds, by_length = (*names.SITES, names.BATCHES), sorted(sorted(known), key=len)
+    return [name for kind in kinds for name in by_length if names.is_a(kind, name)] + centre[:1]
 
 
 def columns_to_read(
@@ -85,9 +87,9 @@ def columns_to_read(
     def meant(options: Sequence[str | None]) -> set[str]:
         return {n for wanted in options if wanted for n in matching(wanted, header, study.visit)}
 
-    roles = meant([*study.target, *study.confounds, study.id, study.group])
-    site = {find_site(header, study.visit) or header[0]}
-    verbatim = {header[0], *roles, *site, *filter(names.may_name_rows, header)}
+    roles = meant([*study.target, *study.confounds, study.id, study.group_column])
+    sites = find_sites(header, study.visit)
+    verbatim = {header[0], *roles, *sites, *filter(names.may_name_rows, header)}
     if not biobank.is_export(header):
         return set(header), verbatim
 

@@ -35,14 +35,22 @@ class Dataset:
     keys: np.ndarray | None = None
     """Text that names the participant however the id is spelt. Visits share a key."""
     groups: np.ndarray | None = None
+    group_name: str = "group"
+    lookalikes: np.ndarray | None = None
+    """A label that rows share where their features are alike enough to be one person's."""
     confounds: pd.DataFrame | None = None
     """Numeric columns are amounts and all others are levels. No value is missing."""
     site: np.ndarray | None = None
     """Where the data names one: the run checks how well it alone predicts the target."""
+    site_name: str = "site"
     feature_names: tuple[str, ...] = ()
+    trusted_features: tuple[int, ...] = ()
+    """The columns of `X` whose every value is declared to be real."""
     image_shape: tuple[int, ...] | None = None
     defaults: Mapping[str, Any] = field(default_factory=dict)
     """A published protocol's `pool`, `holdout` and `clip`, for options that are left out."""
+    is_reference: bool = False
+    """A benchmark and not a cohort: it is used as published, with no search for flaws."""
     notes: tuple[str, ...] = ()
     """Sentences on who and what was used and left out. They are shared, so they hold no id."""
     excluded: pd.DataFrame = field(default_factory=lambda: pd.DataFrame(columns=["id", "reason"]))
@@ -60,7 +68,7 @@ class Dataset:
         rows = np.flatnonzero(keep)
         columns = {
             name: values[rows]
-            for name in ("y", "ids", "keys", "groups", "site", "roles")
+            for name in ("y", "ids", "keys", "groups", "lookalikes", "site", "roles")
             if (values := getattr(self, name)) is not None
         }
         return replace(
@@ -73,6 +81,23 @@ class Dataset:
     @property
     def task(self) -> Task:
         return "classification" if self.classes else "regression"
+
+    @property
+    def is_image(self) -> bool:
+        return self.image_shape is not None or self.representation == "voxels"
+
+    @cached_property
+    def has_gaps(self) -> bool:
+        return any(np.isnan(block).any() for block in self.blocks())
+
+    @cached_property
+    def has_unadjusted_site(self) -> bool:
+        """Whether a site is known, and no confound already tells it."""
+        if self.site is None or self.confounds is None:
+            return self.site is not None
+        levels = self.confounds.select_dtypes(exclude="number")
+        site = pd.Series(self.site)
+        return all(site.groupby(levels[name].to_numpy()).nunique().max() > 1 for name in levels)
 
     def features(self, rows: np.ndarray) -> np.ndarray:
         """A float32 copy of some rows, which the caller may overwrite."""
@@ -108,6 +133,15 @@ class Dataset:
 def are_crops(shape: tuple[int, ...] | None) -> bool:
     """Whether a row is a volume for each hemisphere of each region: (pairs, 2, x, y, z)."""
     return shape is not None and len(shape) == 5 and shape[1] == 2
+
+
+def finest_site(columns: Mapping[str, np.ndarray]) -> tuple[str, np.ndarray | None]:
+    """Of several columns of sites, the one with most. One with a value for nearly everybody, such
+    as a `study_id`, names no sites."""
+    counts = {name: len(set(sites)) for name, sites in columns.items()}
+    plausible = [name for name in columns if 1 < counts[name] <= max(6, len(columns[name]) / 3)]
+    name = max(plausible, key=counts.__getitem__, default=None)
+    return (name, columns[name]) if name else ("site", None)
 
 
 def encode_target(

@@ -194,7 +194,7 @@ def _blank_codes(numbers: np.ndarray, column: Column, codes: Codes, choice: _Cho
         numbers[numbers == code] = np.nan
         choice.missing[f"{code} is read as missing in"].append(name)
     for code in suspect:
-        what = f"{code} is read as a value, but may be a code that needs --missing, in"
+        what = f"{code} may be a code that needs --missing, in"
         choice.missing[what].append(name)
     if names.is_a(names.THICKNESS, name) and numbers.any() and (zero := numbers == 0).any():
         numbers[zero] = np.nan

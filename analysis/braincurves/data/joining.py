@@ -82,7 +82,7 @@ def join(tables: list[Table], study: Study, givers: list[Table]) -> Cohort:
     sides = _in_every_table(cohort, sides)
     _require_visit(cohort, sides, givers)
     # Rows of a lone table may share a value that is a group, or that only looks like an id.
-    is_group = study.group is not None and own in matching(study.group, anchor.columns)
+    is_group = own in matching(study.group_column or "", anchor.columns)
     if links or not (is_group or candidates[anchor][own] == ids.GUESS):
         sides = _without_repeats(cohort, sides)
     cohort.rows = _merge(cohort, sides)
@@ -100,7 +100,7 @@ def _without_ids(cohort: Cohort, study: Study) -> Cohort:
     side = pd.DataFrame({"id": numbers.astype(str), "key": numbers, "row": numbers})
     if (visits := ids.find_visits(table, None)) is not None:
         side["visit"], side["visit_name"] = ids.visit_keys(visits).to_numpy(), visits.to_numpy()
-        if study.visit is None and study.group is None and side["visit"].nunique() > 1:
+        if study.visit is None and not study.group_column and side["visit"].nunique() > 1:
             raise InputError(
                 f"{table.name} has several visits, but no column that is plainly the participant's "
                 "id, so one person could land in both training and test. Name the id with --id, "

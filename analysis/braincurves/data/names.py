@@ -29,18 +29,27 @@ SITES = (
     r"(assessment_|imaging_)?cent(re|er)(_?id)?",
     r"scanner(_?(id|name|num))?|mri_info_deviceserialnumber",
 )
+BATCHES = r"(cohort|study|dataset|batch|scanner_?model)(_?(id|name))?|manufacturers?_?model_?name"
+"""Not sites by name, but they sort scans by how they were made, and count as sites."""
+FAMILIES = (
+    r"(.*_)?(family|fam|twin|twin_?pair|pair|mother|father|household|sibship|pedigree)"
+    r"_?(id|no|num|number|code)|family|twin_?pair|fid|ab_g_stc__design_id__fam"
+)
+PERSON_LINKS = r"(fsid|fs|subject|subj|long)?_?base(_?id)?|(record|individual|case)_?id|iid"
+"""Where these repeat, they name the person behind several scans."""
 SEX = r"(.*_)?(sex|gender)(_.*)?"
 AGE = r"(.*_)?age(\d|_.*|years|months|atscan)?"
 UNNAMED = r"\(column_\d+\)|unnamed:_\d+(\.\d+)?|\.\.\.\d+|index|level_\d|row(_?(names?|number))?"
 NDA_BOOKKEEPING = r"(collection|dataset|\w+\d\d)_id|collection_title|study_cohort_name"
 BOOKKEEPING = f"{UNNAMED}|{NDA_BOOKKEEPING}"
-GROUP_IDS = r"(.*_)?(family|fam|twin|mother|father|household|site|scanner)_?id"
+GROUP_IDS = rf"{FAMILIES}|(.*_)?(site|scanner)_?id"
 LEVELS = "|".join(
     [
         *SITES,
+        BATCHES,
         *VISITS,
-        r"sex|gender|.*_id|(scanner|site)_.*|.*_(site|scanner)|manufacturer|batch|cohort|study",
-        r"dataset|family|(.*_)?(race|ethnicity)|diagnosis|dx|(dx_)?group",
+        r"sex|gender|.*_id|(scanner|site)_.*|.*_(site|scanner)|manufacturer",
+        r"family|(.*_)?(race|ethnicity)|diagnosis|dx|(dx_)?group",
     ]
 )
 NOT_MEASURES = "|".join(
@@ -50,6 +59,7 @@ NOT_MEASURES = "|".join(
         BOOKKEEPING,
         LEVELS,
         GROUP_IDS,
+        PERSON_LINKS,
         SEX,
         AGE,
         r"interview_.*|(.*_)?date(_.*)?|dob|yob|.*birth.*|(fe)?male|handedness.*|educ(ation.*)?",
@@ -64,7 +74,9 @@ TEST_SCORES = r"(.*_)?([fvp]|fs)?iq(_.*)?|(mmse|moca|cdr|adas|ados|nihtbx|cbcl|r
 HEAD_SIZE = r"etiv|icv|brain_volume|.*intracranialvol"
 BRAIN_MEASURES = "|".join(
     [
-        r"(wm_|ctx_)?[lr]h[_.].+|[lr]_.+_(thickavg|surfavg)",
+        r"(wm_|ctx_)?[lr]h[_.].+|[lr]_.+_(thickavg|surfavg|surfarea|gmvol)",
+        r"[lr](accumb|amyg|caud|hippo|pal|put|thal|latvent|surfarea|thickness)|avgthickness",
+        r"tsurfarea|brainseg|(left|right)_non_wm_hypointensities",
         r"(left|right)_.*(vent|cerebel|cerebral|thalamus|caudate|putamen|pallidum|hippocampus).*",
         r"(left|right)_.*(amygdala|accumbens|vessel|choroid|whitematter).*|.*wm_hypointensities",
         r"x?(3rd|4th|5th)_ventricle|brain_stem|csf|optic_chiasm|cc_(mid_)?(anterior|posterior)",
@@ -118,4 +130,6 @@ def holds_levels(name: str) -> bool:
 
 def may_name_rows(name: str) -> bool:
     """Whether the column may hold ids or visits, whose spelling must be kept."""
-    return is_a("|".join([*PERSON_IDS, *VISITS, SCAN_IDS, r".*(id|key|code)"]), name)
+    return is_a(
+        "|".join([*PERSON_IDS, *VISITS, SCAN_IDS, FAMILIES, PERSON_LINKS, r".*(id|key|code)"]), name
+    )

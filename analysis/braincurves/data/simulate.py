@@ -48,6 +48,16 @@ def partly_nonlinear(
     return X + noise * rng.standard_normal(X.shape), y
 
 
+def factor_cohort(n: int, seed: int, curved: bool) -> tuple[np.ndarray, np.ndarray]:
+    """100 measures of 12 factors, and a target of three. A kernel gains 0.04 if it is `curved`."""
+    rng = np.random.default_rng(seed)
+    factors = rng.standard_normal((n, 12))
+    loadings = rng.standard_normal((12, 100)) / np.sqrt(np.arange(1, 13))[:, None] / 1.5
+    X = factors @ loadings + rng.standard_normal((n, 100))
+    y = factors[:, [0, 1, 4]] @ [0.6, 0.35, 0.3] + 0.55 * rng.standard_normal(n)
+    return X, y + curved * (0.17 * (factors[:, 0] ** 2 - 1) + 0.15 * factors[:, 0] * factors[:, 1])
+
+
 def pure_noise(n: int, rng: np.random.Generator) -> dict[str, Any]:
     """Many measures and an unrelated target: some measures correlate with it by chance."""
     return {"X": rng.standard_normal((n, 2000)), "y": rng.standard_normal(n)}

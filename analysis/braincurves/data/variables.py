@@ -1,6 +1,8 @@
 """The target, groups, confounds and site: columns in which every value must be right."""
 
 import shlex
+from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -8,12 +10,14 @@ import pandas as pd
 from braincurves.data import biobank, cells, names
 from braincurves.data.codes import Codes
 from braincurves.data.columns import Column
-from braincurves.data.dataset import encode_target
+from braincurves.data.dataset import MOST_CODED_CLASSES, encode_target
 from braincurves.data.joining import Cohort
 from braincurves.errors import InputError
+from braincurves.gross_errors import describe_two_units, gross_errors, in_two_units
 from braincurves.study import Task
 
 _QUINTILES = 5
+_MOST_NAMED = 20
 _SEXES = {"m": "male", "f": "female"}
 
 
@@ -44,7 +48,10 @@ def read_variable(
         cohort.notes.append(f"In {name}, {spelt} means missing (cells: {coded.sum():,}).")
     if amounts is not None and not levels:
         cells.refuse_infinity(amounts, table.name)
-        return amounts.mask(coded).set_axis(cohort.rows.index)
+        amounts = amounts.mask(coded)
+        if name not in codes.trusted and not words:
+            refuse_gross_errors(amounts, partial(cells.place, table.name, column=name))
+        return amounts.set_axis(cohort.rows.index)
     # Long numeric names would lose digits as floats, so the text is kept.
     labels = cells.as_text(raw).str.replace(r"^0*(\d+?)(\.0+)?$", r"\1", regex=True).mask(coded)
     if biobank.field_of(name) == biobank.SEX:
@@ -74,6 +81,27 @@ def _suspect_code(column: Column, numbers: pd.Series, suspect: list[int]) -> Inp
         f"unlike the other values and often means 'missing'. If it does, add --missing {declared}. "
         f"If it is a measurement, add --missing {shlex.quote(f'{column.name}=none')}."
     )
+
+
+def refuse_gross_errors(amounts: pd.Series, place: Callable[[pd.Series], str]) -> None:
+    """One wrong target can decide a score, and imputing a target or a confound would invent it."""
+    values = amounts.dropna()
+    if values.nunique() <= MOST_CODED_CLASSES:
+        return
+    column, name = values.to_numpy(float)[:, None], amounts.name
+    real = f"add --missing {shlex.quote(f'{name}=none')}"
+    if units := in_two_units(column):
+        raise InputError(describe_two_units(f"'{name}'", *units[1:], remedy=real))
+    wrong = values[gross_errors(column, len(column))[:, 0]].sort_index()
+    if len(wrong):
+        rest = values.drop(wrong.index, errors="ignore")
+        declared = ",".join(f"{name}={value:.12g}" for value in wrong.unique()[:_MOST_NAMED])
+        others = f", as are {len(wrong) - 1:,} more" if len(wrong) > 1 else ""
+        raise InputError(
+            f"{place(wrong)} holds {wrong.iloc[0]:,.12g}, which is far from the rest "
+            f"({rest.min():,.7g} to {rest.max():,.7g}){others}. Correct it, or in a table leave "
+            f"the participant out with --missing {shlex.quote(declared)}. If it is real, {real}."
+        )
 
 
 def _in_one_spelling(
