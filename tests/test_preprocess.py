@@ -1,4 +1,5 @@
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -14,7 +15,7 @@ from braincurves.design import design_study
 from braincurves.errors import InputError
 from braincurves.preprocess import prepare
 from braincurves.reductions import reduce_features
-from braincurves.stats.calibration import traps
+from braincurves.simulations.traps import traps
 from braincurves.study import Study
 
 
@@ -35,7 +36,7 @@ def test_scaling_is_by_the_training_set(dataset):
     scaler = StandardScaler().fit(dataset.X[split.train[:100]])
     expected = scaler.transform(dataset.X[np.r_[split.validation, split.test]])
     np.testing.assert_allclose(made.problem.queries, expected, atol=1e-5)
-    restored = made.target_offsets + made.target_scale * made.test_y
+    restored = made.target_offsets + made.target_scale * made.held_out_y[len(split.validation) :]
     np.testing.assert_allclose(restored, dataset.y[split.test])
 
 
@@ -53,14 +54,15 @@ def test_no_test_row_reaches_training_or_validation(dataset, reduce, classes):
     dataset.y[split.test] = 1 - dataset.y[split.test]
     table.loc[split.test, ["site", "age"]] = ["new", 9.0]
     after = prepare(dataset, design, split, 100, seed=0)
+    same = partial(np.testing.assert_allclose, atol=1e-4)  # sums are rounded in another order
     for name in ("X", "y", "weights", "validation_y", "validation_weights"):
-        np.testing.assert_array_equal(getattr(before.problem, name), getattr(after.problem, name))
-    np.testing.assert_array_equal(before.problem.queries[:30], after.problem.queries[:30])
+        same(getattr(before.problem, name), getattr(after.problem, name))
+    same(before.problem.queries[:30], after.problem.queries[:30])
     assert after.problem.X.shape == (100, 4 if reduce else 12)
 
 
 def test_outliers_are_clipped_and_counted(dataset):
-    dataset = replace(dataset, keys=np.arange(200).astype(str))
+    dataset = replace(dataset, keys=np.arange(200).astype(str), trusted_features=(0, 1, 2))
     dataset.X[prepared(dataset)[2].test[0], :3] = 1e4
     assert prepared(dataset)[0].problem.queries.max() == 5
     assert prepared(dataset)[0].n_clipped == 3
@@ -90,12 +92,12 @@ def test_scores_match_scikit_learn():
 @pytest.mark.parametrize("trap", traps(20))
 def test_nothing_is_learnt_where_there_is_nothing(trap):
     arguments, guard = traps(1000, seed=1)[trap]
-    options = {"sizes": 600, "splits": 6, "profile": "quick", "jobs": 1}
+    options = {"sizes": 600, "splits": 6, "profile": "quick", "explain": "never", "jobs": 1}
     chance = 0.5 if arguments["y"].dtype == bool else 0
 
     def best_mean(**more):
-        scores = learning_curves(**arguments, **options, **more).scores
-        return scores.groupby("model").test_score.mean().max()
+        scores = learning_curves(**arguments | more, **options).scores
+        return scores.groupby("model").held_out_score.mean().max()
 
     assert best_mean(**guard) < chance + 0.05
     if guard:

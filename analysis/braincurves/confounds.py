@@ -13,6 +13,8 @@ from braincurves.scoring import balanced
 _LEAST_OVERLAP = 0.25
 _MOST_CODES = 60
 _COLUMNS_PER_BLOCK = 4096
+_LEAST_VARIANCE = 1e-8
+_PRIOR_ROWS_OF_A_LEVEL, _FEWEST_PRIOR_ROWS_OF_A_FEATURE = 3, 20
 
 
 def with_settled_confounds(dataset: Dataset) -> Dataset:
@@ -28,7 +30,7 @@ def with_settled_confounds(dataset: Dataset) -> Dataset:
         n_values = column.nunique()
         if pd.api.types.is_numeric_dtype(column):
             few = n_values <= min(_MOST_CODES, len(column) / 10) and (column % 1 == 0).all()
-            if not few or names.is_a(names.AGE, str(name)):
+            if n_values > 2 and (not few or names.is_a(names.AGE, str(name))):
                 kinds.append(f"{name} as an amount")
                 continue
             table[name] = column.astype(str)
@@ -42,13 +44,26 @@ def with_settled_confounds(dataset: Dataset) -> Dataset:
     return replace(dataset, confounds=table, notes=(*dataset.notes, note))
 
 
-def confound_basis(confounds: pd.DataFrame, rows: np.ndarray, n_train: int) -> np.ndarray:
-    """Centred regressors for `rows`, of which the first `n_train` are the training rows."""
+def level_codes(confounds: pd.DataFrame) -> list[np.ndarray]:
+    """For each categorical confound, its levels, numbered as they first appear."""
+    categorical = confounds.select_dtypes(exclude="number")
+    return [pd.factorize(categorical[name])[0] for name in sorted(categorical)]
+
+
+def crossed_levels(confounds: pd.DataFrame) -> np.ndarray | None:
+    """A number for each combination of the categorical confounds, if there are any."""
+    levels = level_codes(confounds)
+    return np.unique(levels, axis=1, return_inverse=True)[1].ravel() if levels else None
+
+
+def confound_basis(confounds: pd.DataFrame, n_train: int) -> np.ndarray:
+    """Centred regressors for each row, of which the first `n_train` are the training rows."""
     blocks = []
     for name in sorted(confounds):
-        column = confounds[name].iloc[rows]
+        column = confounds[name]
         if pd.api.types.is_numeric_dtype(column):
-            block = _curve_basis(column.to_numpy(float), n_train)
+            values = column.to_numpy(float)
+            block = spline_basis(values, values[:n_train])
         else:
             codes = pd.factorize(column)[0]
             seen = codes[:n_train].max() + 1
@@ -58,11 +73,10 @@ def confound_basis(confounds: pd.DataFrame, rows: np.ndarray, n_train: int) -> n
     return np.hstack(blocks)
 
 
-def _curve_basis(values: np.ndarray, n_train: int) -> np.ndarray:
+def spline_basis(values: np.ndarray, fitted_on: np.ndarray) -> np.ndarray:
     """A natural cubic spline. A straight line would leave a curve that only kernels can read."""
-    train = values[:n_train]
-    values = (values - train.mean()) / (train.std() or 1)
-    knots = np.unique(np.quantile(values[:n_train], np.linspace(0.02, 0.98, 5), method="nearest"))
+    knots = np.unique(np.quantile(fitted_on, np.linspace(0.02, 0.98, 5), method="nearest"))
+    values, knots = ((each - fitted_on.mean()) / (fitted_on.std() or 1) for each in (values, knots))
     if len(knots) < 3:
         return values[:, None]
     cubes = np.maximum(values[:, None] - knots, 0) ** 3
@@ -85,6 +99,38 @@ def regress_out(values: np.ndarray, basis: np.ndarray, weights: np.ndarray) -> N
         block -= regressors @ (to_coefficients @ block[: len(weights)])
 
 
+def equalise_spread(
+    residuals: np.ndarray, levels: np.ndarray, weights: np.ndarray, together: bool
+) -> None:
+    """Divide each level's rows by its own spread, as ComBat does. Training rows come first.
+
+    A level's spread in one feature is shrunk toward its spread in all, and that toward the pooled
+    one. With `together`, all features share it. A level that training never saw stays as it is.
+    """
+    n_train = len(weights)
+    members = (levels[:n_train] == np.arange(levels.max() + 1)[:, None]) * weights
+    totals = members.sum(axis=1, keepdims=True)
+    shares = members / np.maximum(totals, 1e-300)
+    counts = np.maximum(totals**2 / np.maximum((members**2).sum(axis=1, keepdims=True), 1e-300), 1)
+    freedom = counts - 1  # the level's mean has been taken out
+    squares = counts * (shares.astype(np.float32) @ residuals[:n_train] ** 2)
+    pooled = squares.sum(axis=0) / max(freedom.sum(), 1)
+    varies = pooled > _LEAST_VARIANCE
+    if not varies.any():
+        return
+    squares = np.where(varies, squares / np.maximum(pooled, _LEAST_VARIANCE), freedom)
+    overall = squares[:, varies].mean(axis=1, keepdims=True)
+    variance = (overall + _PRIOR_ROWS_OF_A_LEVEL) / (freedom + _PRIOR_ROWS_OF_A_LEVEL)
+    if not together:
+        # The more that levels differ from feature to feature, beyond chance, the less is shrunk.
+        own = squares[:, varies] / np.maximum(freedom, 1e-9) / variance
+        beyond_chance = own.var(axis=1, keepdims=True) - 2 / np.maximum(freedom, 1e-9)
+        differences = (freedom**2 * beyond_chance).sum() / max((freedom**2).sum(), 1e-9)
+        prior_rows = 2 / np.clip(differences, 1e-3, 2 / _FEWEST_PRIOR_ROWS_OF_A_FEATURE)
+        variance = (squares + prior_rows * variance) / (freedom + prior_rows)
+    residuals *= (variance**-0.5).astype(np.float32)[levels]
+
+
 def class_probabilities(basis: np.ndarray, train_y: np.ndarray) -> np.ndarray:
     """P(class | confounds) for every row, had the classes been equally common."""
     from sklearn.linear_model import LogisticRegression
@@ -104,15 +150,19 @@ def overlap_weights(probabilities: np.ndarray, y: np.ndarray) -> np.ndarray:
     return inverse[np.arange(len(y)), y] / inverse.sum(axis=1)
 
 
-def check_classes_overlap(confounds: pd.DataFrame, y: np.ndarray, target: str) -> None:
-    """Refuse a target whose classes hardly ever meet at the same values of the confounds."""
-    probabilities = class_probabilities(confound_basis(confounds, np.arange(len(y)), len(y)), y)
+def classes_overlap(confounds: pd.DataFrame, y: np.ndarray) -> bool:
+    """Whether the classes meet often enough at the same values of the confounds."""
+    probabilities = class_probabilities(confound_basis(confounds, len(y)), y)
     weights = overlap_weights(probabilities, y)
     # Both are 1 without confounding. The first falls when no row has a counterpart in another
     # class, and the second (an effective sample size) when only a few do.
     shared = probabilities.shape[1] * (weights * balanced(np.ones(len(y)), y)).mean()
     spread = (np.bincount(y, weights) ** 2 / np.bincount(y, weights**2) / np.bincount(y)).min()
-    if shared < _LEAST_OVERLAP or spread < _LEAST_OVERLAP / 2:
+    return bool(shared >= _LEAST_OVERLAP and spread >= _LEAST_OVERLAP / 2)
+
+
+def check_classes_overlap(confounds: pd.DataFrame, y: np.ndarray, target: str) -> None:
+    if not classes_overlap(confounds, y):
         raise InputError(
             f"'{target}' cannot be told apart from {listing(confounds)}: its classes so seldom "
             "share the same values that a few rows would carry most of the weight. Keep only "

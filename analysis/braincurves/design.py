@@ -8,10 +8,11 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from pydantic import BaseModel
 
-from braincurves.confounds import check_classes_overlap
+from braincurves.confounds import check_classes_overlap, classes_overlap
 from braincurves.data.dataset import Dataset
 from braincurves.errors import InputError
 from braincurves.scoring import Metric
+from braincurves.screening import count_gross_errors, note_on_gross_errors
 from braincurves.splits import Splitter, canonical_order, count_copies
 from braincurves.stats.intervals import Interval, mean_interval
 from braincurves.study import Study, Task
@@ -21,7 +22,8 @@ DEFAULT_CLIP = 5.0
 _HOLDOUT_SHARE, _LARGEST_HOLDOUT = 0.15, 5000
 _UNEQUAL_CLASSES = 1.5
 _FEWEST_ROWS = 20
-_STAYS_TOGETHER = "stays on one side of every split."
+# Stratified splits agree on the target's spread, and cohorts do not. Set by simulation.
+_HIDDEN_BY_STRATA = 1.25
 
 
 class Design(BaseModel, frozen=True):
@@ -54,15 +56,38 @@ class Design(BaseModel, frozen=True):
     n_unlabelled: int = 0
     scores_training: bool = False
     """Whether the training rows are predicted too."""
+    unit: str = "participants"
+    left_out: dict[str, int] = {}
+    """How many participants or rows were left out, for each reason."""
+    cross_fitted: bool = False
+    """Whether validation rows are scored too, each fold at the choice that the others make."""
+    tied_by: tuple[str, ...] = ()
+    """What rows have in common that had to stay together, such as 'the same family_id'."""
+    confounds: tuple[str, ...] = ()
+    categorical_confounds: tuple[str, ...] = ()
+    site: str | None = None
+    """A column of sites that is no confound, and that could be adjusted for."""
+    site_fingerprint: str | None = None
+    has_gaps: bool = False
+    screened: bool = False
+    """Whether the features are searched for gross errors."""
+    trusted_features: tuple[int, ...] = ()
+    gross_errors: dict[str, int] = {}
+    """How many each feature has, judged by the whole cohort. Each fit judges by its own rows."""
 
     @property
     def is_fixed(self) -> bool:
         return self.fixed_test_size is not None
 
-    @property
-    def has_tied_rows(self) -> bool:
-        """Whether some rows had to stay together. Stored runs say so only in their notes."""
-        return any(note.endswith(_STAYS_TOGETHER) for note in self.notes)
+    def within_sites(self) -> "Design":
+        """The design of `adjusted_for_site`."""
+        changes = {
+            "confounds": (*self.confounds, self.site),
+            "categorical_confounds": (*self.categorical_confounds, self.site),
+            "fingerprint": f"{self.fingerprint} {self.site_fingerprint}",
+            "metric": "balanced_accuracy" if self.classes else "r2",
+        }
+        return self.model_copy(update=changes)
 
     @property
     def n_test(self) -> int:
@@ -73,25 +98,37 @@ class Design(BaseModel, frozen=True):
     @property
     def scored_on(self) -> str:
         """The set whose scores are shown. Validation's are optimistic: it chose the settings."""
-        return "test" if self.n_test else "validation"
+        return "held-out" if self.cross_fitted else "test" if self.n_test else "validation"
 
-    @property
-    def score_column(self) -> str:
-        return "test_score" if self.n_test else "val_score"
-
-    @property
-    def one_row(self) -> float:
-        """Accuracy moves by whole rows, so on a small test set every split can tie by chance."""
-        return 1 / self.n_test if self.classes and self.n_test else 0
-
-    def test_share(self, n_train: int) -> float:
-        """Test rows over all the other rows that splits are drawn from."""
+    def test_share(self, n_train: int, test_only: bool = False) -> float:
+        """The part of a mean's variance that no number of splits removes, in units of the variance
+        between splits: scored rows over all the other rows that splits are drawn from."""
         drawn_from = max(self.pool or self.n_rows, n_train + 2 * self.holdout)
-        return self.n_test / (drawn_from - self.n_test)
+        n_scored = self._n_scored(test_only)
+        hidden = _HIDDEN_BY_STRATA if self.cross_fitted else 1
+        return hidden * n_scored / max(drawn_from - n_scored, n_train)
 
-    def interval(self, values: ArrayLike, n_train: int, least_deviation: float = 0) -> Interval:
+    def interval(self, values: ArrayLike, n_train: int, test_only: bool = False) -> Interval:
         """The mean of a value from each split, with its 95% interval."""
-        return mean_interval(values, self.test_share(n_train), self.n_groups, least_deviation)
+        # Accuracy moves by whole rows, so on a small test set every split can tie by chance.
+        one_row = 1 / self._n_scored(test_only) if self.classes and self.n_test else 0
+        return mean_interval(values, self.test_share(n_train, test_only), self.n_groups, one_row)
+
+    def possible(self, scores: ArrayLike) -> np.ndarray:
+        """Scores or their bounds, held to the metric's range."""
+        return np.clip(scores, 0 if self.classes else -np.inf, 1)
+
+    def _n_scored(self, test_only: bool) -> int:
+        return self.n_test * (2 if self.cross_fitted and not test_only else 1)
+
+
+def cohort_size(design: Design, n_train: ArrayLike, fixed_holdout: bool) -> np.ndarray:
+    """The participants that a study like this one needs, to have these training sizes."""
+    n_train, held_out = np.asarray(n_train, float), design.n_rows - design.largest
+    if not fixed_holdout and not design.pool:
+        most = max(held_out, 2 * _LARGEST_HOLDOUT)
+        held_out = np.minimum(n_train * held_out / design.largest, most)
+    return np.ceil(((n_train + held_out) * design.n_participants / design.n_rows).round(6))
 
 
 def shuffled_target(dataset: Dataset, seed: int) -> Dataset:
@@ -100,6 +137,11 @@ def shuffled_target(dataset: Dataset, seed: int) -> Dataset:
     y[order] = np.random.default_rng(seed).permutation(dataset.y[order])
     note = "The target was shuffled, as a control: no model should beat the baseline."
     return replace(dataset, y=y, target=f"shuffled {dataset.target}", notes=(*dataset.notes, note))
+
+
+def adjusted_for_site(dataset: Dataset) -> Dataset:
+    table = pd.DataFrame() if dataset.confounds is None else dataset.confounds
+    return replace(dataset, confounds=table.assign(**{dataset.site_name: dataset.site}))
 
 
 def design_study(dataset: Dataset, study: Study) -> tuple[Design, Splitter]:
@@ -126,6 +168,14 @@ def design_study(dataset: Dataset, study: Study) -> tuple[Design, Splitter]:
     top = min(splitter.largest, top)
     is_table = study.single_size or dataset.roles is not None
     n_participants = n_rows if dataset.keys is None else len(set(dataset.keys))
+    ties = _ties(dataset, n_participants)
+    notes = [f"Rows with {what} stay together in every split ({n})." for what, n in ties.items()]
+    if splitter.always_trained:
+        notes.append(f"One group of {splitter.always_trained:,} rows is too large to hold out.")
+    screened = not (dataset.is_image or dataset.is_reference)
+    gross_errors = count_gross_errors(dataset) if screened else {}
+    confounds = pd.DataFrame() if dataset.confounds is None else dataset.confounds
+    site = dataset.site_name if _can_adjust_for_site(dataset) else None
     design = Design(
         dataset=dataset.name,
         representation=dataset.representation + (f", {study.reduce}" if study.reduce else ""),
@@ -144,14 +194,38 @@ def design_study(dataset: Dataset, study: Study) -> tuple[Design, Splitter]:
         reduce=study.reduce,
         ladder=(top,) if is_table else _ladder(top, dataset),
         largest=splitter.largest,
-        notes=(*dataset.notes, *_notes_on_ties(dataset, n_participants, study.group, splitter)),
+        notes=(*dataset.notes, *notes, *note_on_gross_errors(gross_errors)),
         fixed_test_size=fixed_test_size,
         n_groups=None if dataset.groups is None else splitter.units.max() + 1,
         grouped_test_size=None if dataset.groups is None else splitter.mean_test_size,
         n_unlabelled=len(splitter.unlabelled),
         scores_training=is_table and not dataset.classes,
+        unit="examples" if dataset.is_reference else "participants",
+        left_out=dataset.excluded.reason.value_counts(sort=False).to_dict(),
+        cross_fitted=dataset.roles is None,
+        tied_by=tuple(ties),
+        confounds=tuple(confounds),
+        categorical_confounds=tuple(confounds.select_dtypes(exclude="number")),
+        site=site,
+        site_fingerprint=site and _levels_digest(np.asarray(whole.site)[splitter.order]),
+        has_gaps=whole.has_gaps,
+        screened=screened,
+        trusted_features=dataset.trusted_features,
+        gross_errors=gross_errors,
     )
     return design, splitter
+
+
+def _can_adjust_for_site(dataset: Dataset) -> bool:
+    if not dataset.has_unadjusted_site:
+        return False
+    table = adjusted_for_site(dataset).confounds
+    assert table is not None
+    return not dataset.classes or classes_overlap(table, dataset.y)
+
+
+def _levels_digest(levels: np.ndarray) -> str:
+    return hashlib.sha256(pd.factorize(levels)[0].astype("<i4").tobytes()).hexdigest()[:16]
 
 
 def _check_holdout(holdout: int, n_rows: int, n_classes: int) -> None:
@@ -183,7 +257,8 @@ def _ladder(top: int, dataset: Dataset) -> tuple[int, ...]:
         return (*(size for size in rungs if 2 * n_classes <= size < top), top)
     # Start where the rarest class has two rows by its share, if a curve remains from there.
     rarest = np.bincount(dataset.y).min() / len(dataset.y) if n_classes else 1
-    start = max(min(30, top // 2), 4, 2 * n_classes, min(round(2 / rarest), top // 8))
+    start = max(min(30, max(top // 8, 8)), 2 * n_classes, min(round(2 / rarest), top // 8))
+    start = max(min(start, top // 3), 4, n_classes + 1)  # a forecast needs that span
     return tuple(np.unique(np.geomspace(min(start, top), top, 7).round().astype(int)).tolist())
 
 
@@ -209,17 +284,17 @@ def _fingerprint(dataset: Dataset, splitter: Splitter) -> str:
     return digest.hexdigest()
 
 
-def _notes_on_ties(
-    dataset: Dataset, n_participants: int, group: str | None, splitter: Splitter
-) -> list[str]:
-    notes = []
+def _ties(dataset: Dataset, n_participants: int) -> dict[str, str]:
+    """Each reason for rows to stay together, and how far it reaches."""
+    ties, n_rows = {}, len(dataset.y)
     if dataset.groups is not None:
-        notes.append(f"Each of the {len(set(dataset.groups)):,} groups of {group or 'rows'}")
-    if repeats := len(dataset.y) - n_participants:
-        notes.append(f"Each participant with repeat visits ({repeats:,} further rows)")
+        ties[f"the same {dataset.group_name}"] = f"groups: {len(set(dataset.groups)):,}"
+    if repeats := n_rows - n_participants:
+        ties["the same participant"] = f"further rows: {repeats:,}"
     if copies := count_copies(dataset):
-        notes.append(f"Each set of rows with identical features ({copies:,} further rows)")
-    notes = [f"{who} {_STAYS_TOGETHER}" for who in notes]
-    if splitter.always_trained:
-        notes.append(f"One group of {splitter.always_trained:,} rows is too large to hold out.")
-    return notes
+        ties["identical features"] = f"further rows: {copies:,}"
+    if dataset.lookalikes is not None and (alike := n_rows - len(set(dataset.lookalikes))):
+        ties["features alike enough to be rescans or twins"] = (
+            f"further rows: {alike:,}; --likeness off lets them part"
+        )
+    return ties

@@ -4,7 +4,26 @@ import warnings
 
 import numpy as np
 
+from braincurves.errors import joined
 from braincurves.study import parse_reduction
+
+_DESCRIPTIONS = {
+    "f-test": "at most {:,} features, ranked by an F-test",
+    "rfe": "at most {:,} features by recursive feature elimination",
+    "projection": "at most {:,} dimensions by a Gaussian random projection",
+    "pca": "at most {:,} principal components",
+}
+
+
+def describe_reduction(reduction: str) -> str:
+    kind, sizes = parse_reduction(reduction)
+    sentence = f"The data were then reduced to {_DESCRIPTIONS[kind].format(sizes[-1])}."
+    if len(sizes) == 1:
+        return sentence
+    return (
+        f"{sentence} Their number was part of each model's grid: "
+        f"{joined(f'{size:,}' for size in sizes)}, or as many as the training set allowed."
+    )
 
 
 def reduce_features(
