@@ -8,11 +8,12 @@ from sklearn.linear_model import Lasso, LogisticRegression, Ridge
 from sklearn.svm import LinearSVC
 
 from benchmarks.race import SIZES, Outcome, Race, best_validation_score, make_problem, timed
-from braincurves.evaluate import select
 from braincurves.models.contract import class_outputs
 from braincurves.models.estimators import sweep_estimator
 from braincurves.models.linear import MODELS
+from braincurves.scoring import score
 from braincurves.study import PROFILES
+from braincurves.tuning import Tuner
 
 BASELINES = {
     "logistic": (LogisticRegression(), 10),
@@ -55,7 +56,12 @@ def race(model, source, n_train, seed):
     baseline_outputs(estimator, small, {axis: values[:1] for axis, values in grid.items()})
 
     problem = race_problem(model, source, n_train, seed)
-    (_, ours, _), seconds = timed(lambda: select(model.sweep(problem, grid), problem))
+    y, weights = problem.validation_y, problem.validation_weights
+
+    def judge(outputs):
+        return score(outputs[..., : len(y)], y, weights, problem.n_classes)
+
+    (_, ours, *_), seconds = timed(lambda: Tuner(model.sweep, problem, grid).choose(judge))
 
     sampled_seconds, note = 0.0, ""
     if model.name == "linear-svm" and source != "table":

@@ -13,6 +13,7 @@ from braincurves.data.simulate import brain_like
 from braincurves.design import design_study
 from braincurves.preprocess import prepare
 from braincurves.scoring import score
+from braincurves.steps import steps_for
 from braincurves.study import Study
 
 SIZES = (1000, 4000)
@@ -60,7 +61,7 @@ def make_problem(source, n_train, seed, images=False):
     """A fresh Problem from mnist, fashion, table (ten simulated classes) or table-age."""
     data = dataset(source, seed)
     design, splitter = design_study(data, Study(seed=seed, holdout=650))
-    return prepare(data, design, splitter.draw(0), n_train, seed, images).problem
+    return prepare(data, design, splitter.draw(0), n_train, seed, steps_for(design, images)).problem
 
 
 def best_validation_score(problem, outputs):

@@ -48,7 +48,7 @@ def test_a_small_cell_runs_beside_a_large_one_but_two_large_ones_never_meet(monk
 
 
 def test_the_forecast_knows_that_large_cells_take_turns():
-    model = SimpleNamespace(family="kernel")
+    model = SimpleNamespace(is_network=False)
     cells = [SimpleNamespace(cost=Cost(1000, 10 * GB), model=model)] * 4
     roomy, tight = (budget.Budget(2, GB, room * GB).forecast(cells) for room in (30, 12))
     assert roomy == pytest.approx((2000, 22 * GB), rel=0.01)

@@ -7,7 +7,6 @@ import numpy as np
 import pandas as pd
 import pytest
 from filelock import FileLock
-from sklearn.ensemble import HistGradientBoostingClassifier
 from sklearn.linear_model import Ridge
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer
@@ -17,13 +16,12 @@ from braincurves import InputError, from_estimator, learning_curves
 from braincurves.data.dataset import Dataset
 from braincurves.data.simulate import brain_like, partly_nonlinear
 from braincurves.design import design_study
-from braincurves.evaluate import select
 from braincurves.files import write_table
 from braincurves.models.contract import Model, Problem, Sweep
-from braincurves.models.estimators import sweep_estimator
 from braincurves.models.registry import MODELS
 from braincurves.plan import plan_cells
 from braincurves.study import Study
+from braincurves.tuning import Tuner
 
 X, Y = partly_nonlinear(200, 0.4, 0.3)
 SMALL = {"models": "ridge,krr-rbf", "sizes": "30,100", "splits": 2, "profile": "quick", "jobs": 1}
@@ -61,7 +59,10 @@ def test_a_folder_reads_back_and_keeps_ids_private(tmp_path):
     results = run(out=tmp_path, ids=ids)
     pd.testing.assert_frame_equal(braincurves.load(tmp_path).scores, results.scores)
     shared = {path.name: path.read_text() for path in tmp_path.iterdir() if path.is_file()}
-    assert set(shared) == {"scores.csv", "verdict.csv", "forecast.csv", "run.json", "report.html"}
+    assert set(shared) == {
+        *(f"{name}.csv" for name in ("scores", "verdict", "explanations", "forecast")),
+        *("run.json", "report.html"),
+    }
     assert not any("XQ0" in text for text in shared.values())
     assert json.loads(shared["run.json"])["n_participants"] == 200
 
@@ -181,17 +182,25 @@ def test_a_tie_goes_to_the_first_point_and_a_capped_winner_is_finished(problem):
     right, wrong = problem.validation_y.astype(float), np.full(40, 9.0)
     nearly = np.r_[right[:-1], 9]
     sweep = Sweep(np.array([wrong, nearly, nearly, right]), np.array([True, True, True, False]))
-    assert select(replace(sweep, finish=lambda point: (right, True)), problem)[::2] == (3, True)
-    assert select(replace(sweep, finish=lambda point: (wrong, True)), problem)[::2] == (1, True)
-    assert select(replace(sweep, finish=lambda point: (right, False)), problem)[::2] == (3, False)
+
+    def choose(finished):
+        finishing = replace(sweep, finish=lambda point: finished)
+        tuner = Tuner(lambda problem, grid: finishing, problem, {"point": range(4)})
+        choice = tuner.choose(lambda outputs: (outputs == right).mean(axis=-1))
+        return choice.point["point"], choice.converged
+
+    assert choose((right, True)) == (3, True)
+    assert choose((wrong, True)) == (1, True)
+    assert choose((right, False)) == (3, False)
 
 
 def test_staged_boosting_matches_separate_fits(problem):
-    staged = MODELS["boosting"].sweep(problem, {"stages": [3, 8], "depth": [2, 3]})
-    separate = sweep_estimator(
-        HistGradientBoostingClassifier(), problem, {"max_iter": [3, 8], "max_depth": [2, 3]}
-    )
-    np.testing.assert_array_equal(staged.outputs, separate.outputs)
+    def outputs(stages):
+        grid = {"stages": stages, "depth": [2, 3], "rate": [0.1]}
+        return MODELS["boosting"].sweep(problem, grid).outputs
+
+    np.testing.assert_array_equal(outputs([3, 20]), np.vstack([outputs([3]), outputs([20])]))
+    assert (outputs([3]) != outputs([20])).any()
 
 
 def test_a_series_is_paired_with_a_frame_by_index():

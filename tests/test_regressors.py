@@ -9,12 +9,12 @@ from sklearn.svm import SVR
 from sklearn.tree import DecisionTreeRegressor
 
 from braincurves.data.simulate import partly_nonlinear
-from braincurves.evaluate import select
 from braincurves.models.contract import Problem, Shape, grid_points
 from braincurves.models.estimators import sweep_estimator
 from braincurves.models.registry import MODELS
 from braincurves.solvers.tree import SortedFeatures
 from braincurves.study import PROFILES
+from braincurves.tuning import Tuner
 
 NAMES = ["svr", "gbr", "adaboost"]
 
@@ -57,9 +57,9 @@ def test_svr_holds_its_fit_once_every_row_is_in_the_tube():
 
 def test_a_capped_svr_is_flagged_and_then_finished():
     problem, grid = simulate(300), {"C": [256], "gamma": [2.0**-5]}
-    sweep = MODELS["svr"].sweep(problem, grid)
-    _, outputs, converged = select(sweep, problem)
-    assert not sweep.converged[0] and converged
+    tuner = Tuner(MODELS["svr"].sweep, problem, grid)
+    _, outputs, _, converged, *_ = tuner.choose(lambda outputs: outputs[..., 0])
+    assert not tuner.sweep.converged[0] and converged
     np.testing.assert_allclose(outputs, sweep_estimator(SVR(), problem, grid).outputs[0], atol=0.02)
 
 

@@ -32,7 +32,7 @@ class Budget:
         """The time on the clock, and the peak memory of all workers together."""
         shared_out = sum(cell.cost.seconds / self._side_by_side(cell) for cell in cells)
         seconds = _FIXED_SECONDS + max(shared_out, *(cell.cost.seconds for cell in cells))
-        seconds += _NETWORK_SECONDS * any(cell.model.family == "deep" for cell in cells)
+        seconds += _NETWORK_SECONDS * any(cell.model.is_network for cell in cells)
         largest = sorted(cell.cost.bytes for cell in cells)[-self.n_workers :]
         at_once = max(largest[-1], min(sum(largest), self.cell_bytes))
         return Cost(seconds, self.n_workers * self.worker_bytes + at_once)

@@ -1,22 +1,22 @@
-"""Computing one cell: sweep the grid, select on validation, score on test."""
+"""Computing one cell: tune the model on some held-out rows, and score it on the others."""
 
 import time
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 
 from braincurves import scoring
 from braincurves.data.dataset import Dataset
-from braincurves.design import Design
+from braincurves.design import Design, adjusted_for_site
+from braincurves.environment import current_environment
 from braincurves.errors import InputError
-from braincurves.models.contract import Grid, Problem, Sweep, as_json, grid_points
+from braincurves.models.contract import as_json
 from braincurves.plan import Cell
 from braincurves.preprocess import Prepared, prepare
-from braincurves.splits import Split
-
-_MOST_FINISHES = 3
+from braincurves.splits import N_FOLDS, Split
+from braincurves.tuning import Choice, Tuner
 
 
 @dataclass(frozen=True)
@@ -26,6 +26,9 @@ class Outcome:
     predictions: list[float]
     """For the test rows and then the unlabelled: class codes, or values in the target's units.
     An ensemble's part has its raw outputs instead: held-out training rows, and then the queries."""
+    scored: dict[str, list[float]] = field(default_factory=dict)
+    """With confounds, what else the test score is made of: further columns of the predictions."""
+    environment: dict[str, Any] = field(default_factory=current_environment)
 
 
 @dataclass(frozen=True)
@@ -60,33 +63,76 @@ class Evaluator:
             self._prepared.clear()
             entropy = np.random.SeedSequence([self._seed, cell.split, cell.n_train])
             seed = int(entropy.generate_state(1)[0] >> 1)
-            images, view = cell.model.needs_images, cell.model.view
+            dataset = adjusted_for_site(self._dataset) if "site" in cell.controls else self._dataset
             self._prepared[cell.batch] = prepare(
-                self._dataset, self._design, split, cell.n_train, seed, images, view
+                dataset, self._design, split, cell.n_train, seed, cell.steps, cell.model.view
             )
         return self._prepared[cell.batch]
 
 
 def evaluate_prepared(cell: Cell, prepared: Prepared) -> Outcome:
-    problem, start = prepared.problem, time.process_time()
-    sweep = _joined([cell.model.sweep(each, cell.grid) for each in prepared.problems])
-    index, outputs, converged = select(sweep, problem)
-    grid = {"components": prepared.components, **cell.grid} if prepared.components else cell.grid
-    point = grid_points(grid)[index]
+    start = time.process_time()
+    tuners = [Tuner(cell.model.sweep, p, cell.grid, cell.open_axes) for p in prepared.problems]
+    choice = _choose(tuners, prepared, np.arange(len(prepared.problem.validation_y)))
     row = {
-        "val_score": float(_validation_score(outputs, problem)),
-        "params": as_json(point),
-        "seconds": round(time.process_time() - start, 4),
-        "updates": int(sweep.updates),
-        "converged": converged,
-        "at_edge": " ".join(_axes_at_edge(point, grid)),
+        "val_score": choice.score,
+        "params": as_json(choice.point),
+        "converged": choice.converged,
+        "at_edge": " ".join(choice.at_edge),
         "n_clipped": prepared.n_clipped,
-        "device": sweep.device,
+        "device": tuners[0].sweep.device,
     }
-    if sweep.held_out is not None:
-        return Outcome(row, [*sweep.held_out[index].tolist(), *outputs.tolist()])
-    scores, predictions = _scored(outputs.astype(float), prepared)
-    return Outcome(row | scores, predictions.tolist())
+    if choice.held_out is not None:
+        outcome = Outcome(row, [*choice.held_out.tolist(), *choice.outputs.tolist()])
+    else:
+        outcome = _scored(choice.outputs, prepared, row)
+        row |= _cross_fitted(tuners, prepared, cell.model.is_network)
+    row["updates"] = int(sum(tuner.updates for tuner in tuners))
+    row["seconds"] = round(time.process_time() - start, 4)
+    return outcome
+
+
+def _choose(tuners: list[Tuner], prepared: Prepared, rows: np.ndarray) -> Choice:
+    """The point that these held-out rows choose, with the corrections that they fit."""
+    y, weights = prepared.held_out_y[rows], prepared.held_out_weights[rows]
+
+    def judge(outputs: np.ndarray) -> np.ndarray:
+        return scoring.score(outputs[..., rows], y, weights, prepared.problem.n_classes)
+
+    choices = {at: choice for at, tuner in enumerate(tuners) if (choice := tuner.choose(judge))}
+    if not choices:
+        raise ArithmeticError("no point of the grid gave finite predictions")
+    best = max(choices, key=lambda at: choices[at].score)
+    choice, outputs = choices[best], choices[best].outputs.astype(float)
+    if choice.held_out is None:  # an ensemble corrects its own outputs, and not its parts'
+        for correct in prepared.corrections:
+            outputs = correct(outputs, rows, y)
+    if prepared.components:
+        choice = choice._replace(point={"components": prepared.components[best], **choice.point})
+    return choice._replace(outputs=outputs, score=float(judge(outputs)))
+
+
+def _cross_fitted(tuners: list[Tuner], prepared: Prepared, is_network: bool) -> dict[str, Any]:
+    """Each fold of the held-out rows, scored at the choice that the other folds make.
+
+    A network stops by the validation rows, so their folds cannot score it.
+    """
+    folds, y, weights = prepared.folds, prepared.held_out_y, prepared.held_out_weights
+    if folds is None:
+        return {}
+    in_test = folds >= N_FOLDS // 2
+    # Scaled so that the mean over the folds of either set is the score on that set.
+    shares = N_FOLDS / 2 * weights / np.bincount(in_test, weights)[in_test.astype(int)]
+    scores, choice_scores = np.full((2, N_FOLDS), np.nan)
+    for fold in range(N_FOLDS // 2 if is_network else 0, N_FOLDS):
+        choice = _choose(tuners, prepared, np.flatnonzero(folds != fold))
+        credit = scoring.credit(choice.outputs[: len(y)], y, prepared.problem.n_classes)
+        scores[fold], choice_scores[fold] = (credit * shares)[folds == fold].sum(), choice.score
+    return {
+        "held_out_score": round(float(np.nanmean(scores)), 6),
+        "fold_scores": " ".join(f"{score:z.6f}" for score in scores),
+        "fold_choice_scores": " ".join(f"{score:z.5f}" for score in choice_scores),
+    }
 
 
 def _combine(cell: Cell, prepared: Prepared, parts: list[Outcome]) -> Outcome:
@@ -104,85 +150,31 @@ def _combine(cell: Cell, prepared: Prepared, parts: list[Outcome]) -> Outcome:
     return replace(outcome, row=outcome.row | totals)
 
 
-def _scored(outputs: np.ndarray, prepared: Prepared) -> tuple[dict[str, float], np.ndarray]:
-    """The chosen point's scores on each set that has targets, and `Outcome.predictions`."""
+def _scored(outputs: np.ndarray, prepared: Prepared, row: dict[str, Any]) -> Outcome:
+    """Add to the row the scores of the validation set's choice, on each set that has targets."""
     problem, scale = prepared.problem, prepared.target_scale
-    ends = np.cumsum([len(problem.validation_y), len(prepared.target_offsets)])
+    n_validation, n_classes = len(problem.validation_y), problem.n_classes
+    ends = np.cumsum([n_validation, len(prepared.target_offsets)])
     validation, unseen, train = np.split(outputs, ends)
-    y, weights = prepared.test_y, prepared.test_weights
-    test, scores = unseen[: len(y)], {}
+    y, weights = prepared.held_out_y[n_validation:], prepared.held_out_weights[n_validation:]
+    test = unseen[: len(y)]
     if len(y):
-        scores["test_score"] = float(scoring.score(test, y, weights, problem.n_classes))
-        if problem.n_classes == 2:
-            scores["auc"] = scoring.area_under_curve(test, y, weights)
-        if not problem.n_classes:
-            scores["mae"] = float(np.abs(scale * (test - y)).mean())
-    if problem.n_classes:
-        return scores, scoring.predictions(unseen, problem.n_classes).astype(int)
-    for column, predicted, observed in (
-        ("train_mse", train, problem.y),
-        ("val_mse", validation, problem.validation_y),
-        ("mse", test, y),
-    ):
-        if len(predicted):
-            scores[column] = float(((scale * (predicted - observed)) ** 2).mean())
-    return scores, prepared.target_offsets + scale * unseen
-
-
-def _joined(sweeps: list[Sweep]) -> Sweep:
-    """Sweeps of one grid, as one sweep of that grid with a further axis in front."""
-    if len(sweeps) == 1:
-        return sweeps[0]
-    n_points = len(sweeps[0].outputs)
-
-    def finish(index: int) -> tuple[np.ndarray, bool]:
-        fit_on = sweeps[index // n_points].finish
-        assert fit_on is not None
-        return fit_on(index % n_points)
-
-    converged = [np.ones(n_points, bool) if s.converged is None else s.converged for s in sweeps]
-    return Sweep(
-        np.concatenate([sweep.outputs for sweep in sweeps]),
-        np.concatenate(converged),
-        finish if all(sweep.finish for sweep in sweeps) else None,
-        sum(sweep.updates for sweep in sweeps),
-        sweeps[0].device,
-    )
-
-
-def select(sweep: Sweep, problem: Problem) -> tuple[int, np.ndarray, bool]:
-    """The point with the best validation score, its outputs, and whether it converged.
-
-    A winner that stopped at its cap is fitted on. That may cost it the lead, so the choice is
-    made again, and in the end only among points that are not half fitted.
-    """
-    scores = _validation_score(sweep.outputs, problem)
-    scores[~np.isfinite(sweep.outputs).all(axis=1)] = np.nan
-    converged = np.ones(len(scores), bool) if sweep.converged is None else sweep.converged.copy()
-    finished: dict[int, np.ndarray] = {}
-    if sweep.finish is not None:
-        while len(finished) < _MOST_FINISHES and not np.isnan(scores).all():
-            best = int(np.nanargmax(scores))
-            if converged[best] or best in finished:
-                break
-            finished[best], converged[best] = sweep.finish(best)
-            scores[best] = _validation_score(finished[best], problem)
-        scores[~converged & ~np.isin(np.arange(len(scores)), list(finished))] = np.nan
-    if not np.isfinite(scores).any():
-        raise ArithmeticError("no point of the grid gave finite predictions")
-    best = int(np.nanargmax(scores))
-    return best, finished.get(best, sweep.outputs[best]), bool(converged[best])
-
-
-def _validation_score(outputs: np.ndarray, problem: Problem) -> np.ndarray:
-    y = problem.validation_y
-    return scoring.score(outputs[..., : len(y)], y, problem.validation_weights, problem.n_classes)
-
-
-def _axes_at_edge(point: dict[str, Any], grid: Grid) -> list[str]:
-    # An axis of up to three values is a set of choices, with no range beyond it to explore.
-    return [
-        axis
-        for axis, values in grid.items()
-        if len(values) > 3 and point[axis] in (values[0], values[-1])
-    ]
+        row["test_score"] = float(scoring.score(test, y, weights, n_classes))
+        row |= scoring.other_metrics(test, y, weights, n_classes, scale)
+    if n_classes:
+        predictions, scored = (
+            scoring.predictions(unseen, n_classes).astype(int),
+            {"weight": weights},
+        )
+    else:
+        predictions = prepared.target_offsets + scale * unseen
+        scored = {"observed_residual": scale * y, "predicted_residual": scale * test}
+        for column, predicted, observed in (
+            ("train_mse", train, problem.y),
+            ("val_mse", validation, problem.validation_y),
+            ("mse", test, y),
+        ):
+            if len(predicted):
+                row[column] = float(((scale * (predicted - observed)) ** 2).mean())
+    columns = {name: values.tolist() for name, values in scored.items() if prepared.adjusted}
+    return Outcome(row, predictions.tolist(), columns)

@@ -5,17 +5,20 @@ import json
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+
+import pandas as pd
 
 from braincurves.design import Design
 from braincurves.errors import InputError
-from braincurves.models.contract import Cost, Grid, Model, Shape, View
+from braincurves.models.contract import Cost, Grid, Model, Shape, View, grid_for
 from braincurves.models.fingerprint import fingerprint
 from braincurves.models.registry import choose_models
+from braincurves.stats.explanations import controls_for
+from braincurves.steps import BEND_SIZES, Step, steps_for
 from braincurves.study import PROFILES, Profile, Study, parse_reduction
 
-ENGINE_VERSION = 1
-"""Rises when a change to splits, preprocessing or scoring moves every model's scores."""
+ENGINE_VERSION = 2
+"""Rises when a change to splits, tuning or scoring moves every model's scores."""
 
 # Of scaling, and of each reduction after it.
 _SECONDS_PER_VALUE = {None: 1e-8, "f-test": 1.5e-8, "projection": 3e-8, "pca": 5e-8, "rfe": 2e-8}
@@ -32,48 +35,88 @@ class Cell:
     n_train: int
     split: int
     cost: Cost
+    steps: tuple[Step, ...]
+    open_axes: tuple[str, ...] = ()
+    """The axes along which the grid may grow."""
     parts: tuple["Cell", ...] = ()
     """The cells whose held-out predictions an ensemble combines."""
+    controls: tuple[str, ...] = ()
+    """What is changed to find out why a family won. A cell of the curves has none."""
 
     @property
-    def batch(self) -> tuple[int, int, bool, View | None]:
+    def batch(self) -> tuple[int, int, tuple[Step, ...], View | None, bool]:
         """Cells of one batch share their preprocessing and their dot products."""
-        return self.split, self.n_train, self.model.needs_images, self.model.view
+        return self.split, self.n_train, self.steps, self.model.view, "site" in self.controls
 
 
 def plan_cells(design: Design, study: Study, own: Sequence[Model] = ()) -> list[Cell]:
     sizes = _checked_sizes(design, study)
-    shared = [ENGINE_VERSION, design.fingerprint, study.seed, design.holdout, design.pool]
-    shared += [design.clip, design.reduce]
-    if design.scores_training:
-        shared.append("training")
-
-    def plan(model: Model, n_train: int, split: int) -> Cell:
-        profile = _profile(model, study)
-        grid, shape = model.grid(profile), design.image_shape or ()
-        members = model.parts(shape, profile) if model.parts else ()
-        parts = tuple(plan(member, n_train, split) for member in members)
-        decisive = [*shared, model.name, model.version, grid, *(part.key for part in parts)]
-        recipe = json.dumps(decisive, default=_lasting_name)
-        key = hashlib.sha256(f"{recipe} {n_train} {split}".encode()).hexdigest()[:20]
-        return Cell(key, model, grid, n_train, split, _cost(model, grid, design, n_train), parts)
-
-    cells: list[Cell] = []
-    for model in choose_models(study.models, design, own):
-        profile = _profile(model, study)
-        usual_splits = profile.network_splits if model.family == "deep" else profile.splits
-        n_splits = 1 if design.is_fixed else study.splits or usual_splits
-        cells += (plan(model, n_train, split) for n_train in sizes for split in range(n_splits))
+    cells = [
+        plan_cell(design, study, model, n_train, split)
+        for model in choose_models(study.models, design, own)
+        for n_train in sizes
+        for split in range(_count_splits(model, design, study, n_train == sizes[-1]))
+    ]
     return _with_preparation(cells, design)
 
 
-def _lasting_name(value: Any) -> str:
-    """What stands for a grid's value in a key. An address would differ in the next run."""
-    return fingerprint(value) if " at 0x" in repr(value) else repr(value)
+def plan_controls(
+    design: Design, study: Study, cells: Sequence[Cell], verdicts: pd.DataFrame
+) -> dict[str, list[Cell]]:
+    """For each control, the largest size's cells that it fits again. `verdicts` are that size's."""
+    wanted = {"wins": verdicts.verdict == "better", "always": slice(None), "never": slice(0)}
+    families = set(verdicts.family[wanted[study.explain]])
+    largest = max(cell.n_train for cell in cells)
+    return {
+        control: [
+            plan_cell(design, study, cell.model, largest, cell.split, changes)
+            for cell in cells
+            if cell.n_train == largest
+            and (
+                cell.model.family == "linear"
+                or (control == "site" and cell.model.family in families)
+            )
+        ]
+        for control, changes in (controls_for(design) if families else {}).items()
+    }
+
+
+def plan_cell(
+    design: Design,
+    study: Study,
+    model: Model,
+    n_train: int,
+    split: int,
+    controls: tuple[str, ...] = (),
+) -> Cell:
+    profile = _profile(model, study)
+    members = model.parts(design.image_shape or (), profile) if model.parts else ()
+    parts = tuple(plan_cell(design, study, each, n_train, split, controls) for each in members)
+    if "site" in controls:
+        design = design.within_sites()
+    steps = steps_for(design, model.needs_images, model.view is not None, controls)
+    grid = grid_for(model, profile, max(_widths(model, design)))
+    open_axes = () if profile.name == "paper" else tuple(model.open_axes)
+    decisive = [
+        [ENGINE_VERSION, design.fingerprint, study.seed, design.holdout, design.pool],
+        [design.scores_training, n_train, split, [step.key for step in steps]],
+        [model.name, model.version, grid, open_axes, [part.key for part in parts]],
+    ]
+    key = hashlib.sha256(json.dumps(decisive, default=fingerprint).encode()).hexdigest()[:20]
+    cost = _cost(model, grid, design, n_train, bent="curved measures" in controls)
+    return Cell(key, model, grid, n_train, split, cost, steps, open_axes, parts, controls)
 
 
 def _profile(model: Model, study: Study) -> Profile:
-    return PROFILES[(model.family == "deep" and study.network_profile) or study.profile]
+    return PROFILES[(model.is_network and study.network_profile) or study.profile]
+
+
+def _count_splits(model: Model, design: Design, study: Study, at_largest: bool) -> int:
+    profile = _profile(model, study)
+    fewer, more = profile.network_splits if model.is_network else profile.splits
+    # An ensemble trains dozens of networks for each split.
+    usual = more if at_largest and not model.parts else fewer
+    return 1 if design.is_fixed else study.splits or usual
 
 
 def with_parts(cells: Sequence[Cell]) -> list[Cell]:
@@ -102,19 +145,26 @@ def _checked_sizes(design: Design, study: Study) -> list[int]:
     return sizes
 
 
-def _cost(model: Model, grid: Grid, design: Design, n_train: int) -> Cost:
-    """The model's own forecast, with the memory of the rows that it is prepared from."""
+def _widths(model: Model, design: Design) -> set[int]:
+    """How many features the model sees, at each size of a reduction."""
     n_features = design.n_features if model.view is None else len(model.view.columns)
     sizes = parse_reduction(design.reduce)[1] if design.reduce else [n_features]
+    return {min(size, n_features) for size in sizes}
+
+
+def _cost(model: Model, grid: Grid, design: Design, n_train: int, bent: bool) -> Cost:
+    """The model's own forecast, with the memory of the rows that it is prepared from."""
+    n_features = design.n_features if model.view is None else len(model.view.columns)
     n_queries = design.holdout + design.n_test + design.n_unlabelled
     n_queries += n_train * design.scores_training
     costs = [
         model.cost(Shape(n_train, n_queries, width, len(design.classes)), grid)
-        for width in {min(size, n_features) for size in sizes}
+        for plain in _widths(model, design)
+        for width in ([3 * plain] * len(BEND_SIZES) if bent else [plain])
     ]
     seconds, model_bytes = map(sum, zip(*costs, strict=True))
     row_bytes = 4 * (n_train + n_queries) * n_features
-    return Cost(seconds, model_bytes + row_bytes * (2 if design.reduce else 1))
+    return Cost(seconds, model_bytes + row_bytes * (12 if bent else 2 if design.reduce else 1))
 
 
 def _with_preparation(cells: list[Cell], design: Design) -> list[Cell]:

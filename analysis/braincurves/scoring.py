@@ -36,3 +36,30 @@ def area_under_curve(margins: np.ndarray, y: np.ndarray, weights: np.ndarray) ->
     level = np.unique(margins, return_inverse=True)[1]
     negative, positive = (np.bincount(level, weights * (y == code)) for code in (0, 1))
     return float(positive @ (negative.cumsum() - negative / 2) / positive.sum() / negative.sum())
+
+
+def credit(outputs: np.ndarray, y: np.ndarray, n_classes: int) -> np.ndarray:
+    """Each row's own score. Their weighted mean is `score`."""
+    if n_classes:
+        return (predictions(outputs, n_classes) == y).astype(float)
+    return 1 - (outputs - y) ** 2 / y.var() if y.var() > 0 else np.zeros(len(y))
+
+
+def other_metrics(
+    outputs: np.ndarray, y: np.ndarray, weights: np.ndarray, n_classes: int, scale: float
+) -> dict[str, float]:
+    """What journals ask for, from the same outputs and weights as the score.
+
+    `scale` turns y into the target's units. Of two classes, the second is the positive one.
+    """
+    if n_classes == 2:
+        right = np.bincount(y, weights * credit(outputs, y, 2)) / np.bincount(y, weights)
+        auc = area_under_curve(outputs, y, weights)
+        return {"auc": auc, "specificity": float(right[0]), "sensitivity": float(right[1])}
+    if n_classes:
+        return {}
+    both_vary = np.ptp(outputs) > 0 and np.ptp(y) > 0
+    return {
+        "mae": float(np.abs(scale * (outputs - y)).mean()),
+        "r": float(np.corrcoef(outputs, y)[0, 1]) if both_vary else np.nan,
+    }

@@ -28,14 +28,15 @@ ProfileName = Literal["quick", "standard", "paper"]
 class Profile:
     name: ProfileName
     exponent_step: int
-    splits: int
-    network_splits: int
+    splits: tuple[int, int]
+    """At the smaller sizes, and at the largest, where the verdict is."""
+    network_splits: tuple[int, int]
 
 
 PROFILES: dict[str, Profile] = {
-    "quick": Profile("quick", exponent_step=4, splits=3, network_splits=3),
-    "standard": Profile("standard", exponent_step=2, splits=10, network_splits=3),
-    "paper": Profile("paper", exponent_step=1, splits=20, network_splits=20),
+    "quick": Profile("quick", exponent_step=4, splits=(3, 3), network_splits=(3, 3)),
+    "standard": Profile("standard", exponent_step=2, splits=(10, 24), network_splits=(3, 10)),
+    "paper": Profile("paper", exponent_step=1, splits=(20, 20), network_splits=(20, 20)),
 }
 
 
@@ -62,6 +63,10 @@ def _as_codes(value: Any) -> Any:
     if isinstance(value, dict):
         return [f"{column}={code}" for column, codes in value.items() for code in _as_list(codes)]
     return _as_list(value)
+
+
+def _as_switch(value: Any) -> Any:
+    return ("on" if value else "off") if isinstance(value, bool) else value
 
 
 def parse_reduction(reduction: str) -> tuple[str, list[int]]:
@@ -93,7 +98,7 @@ class Study(BaseModel):
     missing: Annotated[tuple[str, ...], BeforeValidator(_as_codes)] = Field(
         (),
         description="A code that means 'missing' in a column, as COLUMN=CODE. "
-        "COLUMN=none says that a suspect code is a real value.",
+        "COLUMN=none says that its suspect values are real.",
     )
     visit: str | None = Field(None, description="Use only this visit of each participant.")
     exclude_ids: Paths = Field(
@@ -103,7 +108,12 @@ class Study(BaseModel):
         None, description="classification or regression. Inferred where there is no doubt."
     )
     group: str | None = Field(
-        None, description="A column, such as family or site, whose groups are never split."
+        None,
+        description="A column, such as family or site, whose groups are never split. "
+        "A column of families is found if left out, and 'none' turns that off.",
+    )
+    likeness: Annotated[Literal["on", "off"], BeforeValidator(_as_switch)] = Field(
+        "on", description="on or off: whether scans that look like one person's stay together."
     )
     confounds: Names = Field(
         (), description="Columns to control for: scores count what the brain adds beyond them."
@@ -156,6 +166,11 @@ class Study(BaseModel):
     margin: float = Field(
         0.01, gt=0, lt=1, description="The difference in score that counts as none."
     )
+    explain: Literal["wins", "always", "never"] = Field(
+        "wins",
+        description="When to try whether curves or the site explain a family's gain: after "
+        "wins, always, or never.",
+    )
     permute: bool = Field(False, description="Shuffle the target, as a control.")
     profile: ProfileName = Field(
         "standard", description="quick, standard or paper: how fine the grids, how many splits."
@@ -169,6 +184,11 @@ class Study(BaseModel):
     scheduler: str | None = Field(
         None, description="The address of a Dask scheduler whose workers compute the cells."
     )
+
+    @property
+    def group_column(self) -> str | None:
+        """The column that `group` names, if it names one."""
+        return None if (self.group or "").lower() == "none" else self.group
 
     @field_validator("reduce")
     @classmethod

@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import product
-from math import prod
+from math import log2, prod
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
@@ -17,6 +17,8 @@ Family = Literal["baseline", "linear", "kernel", "trees", "deep"]
 
 Grid = Mapping[str, Sequence[Any]]
 """Each axis runs from the strongest regularisation to the weakest: a tie goes to the first."""
+
+_USUAL_FEATURES = 256
 
 
 def grid_points(grid: Grid) -> list[dict[str, Any]]:
@@ -140,10 +142,25 @@ class Model:
     """Part of every cell's key. It rises when scores move by over 0.005 (networks 0.02)."""
     needs_images: bool = False
     """It gets images on one common scale, where other models get each feature on its own."""
+    is_network: bool = False
+    """It has the networks' profile and splits, and stops training by the validation rows."""
+    open_axes: Mapping[str, int] = field(default_factory=dict)
+    """The geometric axes of the grid, which go on past either end. With each, the power of the
+    number of features to which its useful values are proportional."""
     view: View | None = None
     parts: "Callable[[tuple[int, ...], Profile], Sequence[Model]] | None" = None
     """For an ensemble on crops of this shape: the models whose held-out outputs are its features.
     Each is a cell of its own, which is stored but not scored, and which ensembles may share."""
+
+
+def grid_for(model: Model, profile: Profile, n_features: int) -> Grid:
+    """The model's grid, with its penalties moved to suit wide data. `paper` keeps its own."""
+    grid = dict(model.grid(profile))
+    if profile.name != "paper" and n_features > _USUAL_FEATURES:
+        factor = 2.0 ** round(log2(n_features / _USUAL_FEATURES))
+        for axis, power in model.open_axes.items():
+            grid[axis] = [value * factor**power for value in grid[axis]] if power else grid[axis]
+    return grid
 
 
 def powers_of_two(first: int, last: int, profile: Profile) -> list[float]:

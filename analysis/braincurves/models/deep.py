@@ -92,6 +92,8 @@ def from_keras(
         cost=partial(_cost, _convolutional_update if images else _dense_update),
         version=version,
         needs_images=images,
+        is_network=True,
+        open_axes={} if "l2" in axes else {"l2": 0},
     )
 
 
@@ -150,6 +152,8 @@ def _published(name: str, images: bool) -> Model:
         cost=partial(_cost, _convolutional_update if images else _dense_update),
         version=_VERSION,
         needs_images=images,
+        is_network=True,
+        open_axes={"l2": 0},
     )
 
 

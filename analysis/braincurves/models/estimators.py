@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from braincurves.errors import InputError, unknown_name
+from braincurves.errors import unknown_name
 from braincurves.models.contract import (
     Family,
     Grid,
@@ -16,6 +16,7 @@ from braincurves.models.contract import (
     class_outputs,
     grid_points,
 )
+from braincurves.models.fingerprint import fingerprint
 
 
 def from_estimator(name: str, estimator: Any, grid: Grid | None = None, *, family: Family) -> Model:
@@ -24,7 +25,6 @@ def from_estimator(name: str, estimator: Any, grid: Grid | None = None, *, famil
     List each axis from the strongest regularisation to the weakest. `family` decides which side
     of the verdict the model is on.
     """
-    import joblib
     from sklearn.base import clone, is_classifier
 
     axes = {axis: list(values) for axis, values in (grid or {}).items()}
@@ -36,7 +36,7 @@ def from_estimator(name: str, estimator: Any, grid: Grid | None = None, *, famil
         tasks=("classification" if is_classifier(estimator) else "regression",),
         sweep=partial(sweep_estimator, clone(estimator)),
         grid=lambda profile: axes,
-        version=joblib.hash(clone(estimator)),
+        version=fingerprint(clone(estimator)),
     )
 
 
@@ -69,12 +69,16 @@ def fit_estimator(estimator: Any, point: dict[str, Any], problem: Problem) -> An
         return fresh.fit(problem.X, problem.y)
     step, final = fresh.steps[-1] if hasattr(fresh, "steps") else ("", fresh)
     if not has_fit_parameter(final, "sample_weight"):
-        raise InputError(
-            f"{type(final).__name__} takes no sample_weight, which unequal classes and confounds "
-            "need for a fair comparison. Choose an estimator that does."
-        )
+        rows = _resampled(problem.weights, problem.seed)
+        return fresh.fit(problem.X[rows], problem.y[rows])
     keyword = f"{step}__sample_weight" if step else "sample_weight"
     return fresh.fit(problem.X, problem.y, **{keyword: problem.weights})
+
+
+def _resampled(weights: np.ndarray, seed: int) -> np.ndarray:
+    """Rows in proportion to their weights, for an estimator that takes none."""
+    marks = np.arange(len(weights)) + np.random.default_rng(seed).random()
+    return np.searchsorted(np.cumsum(weights / weights.mean()), marks).clip(max=len(weights) - 1)
 
 
 def estimator_outputs(fitted: Any, problem: Problem) -> np.ndarray:

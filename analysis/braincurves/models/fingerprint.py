@@ -1,4 +1,4 @@
-"""A hash of a user's function that changes when its behaviour can, and not when it only moves."""
+"""A hash of a user's function or estimator that changes when its behaviour can."""
 
 import dis
 import hashlib
@@ -20,7 +20,11 @@ def fingerprint(function: Any) -> str:
 
 def _parts(value: Any, seen: set[int]) -> Iterator[str]:
     if isinstance(value, ModuleType | FunctionType | type):
-        yield value.__name__
+        yield (
+            f"{getattr(value, '__module__', '')}.{value.__name__}"
+            if _is_installed(value)
+            else value.__name__
+        )
         if id(value) not in seen and not _is_installed(value):
             seen.add(id(value))
             yield from _parts(_contents(value), seen)
@@ -46,18 +50,32 @@ def _parts(value: Any, seen: set[int]) -> Iterator[str]:
         if id(value) not in seen:
             seen.add(id(value))
             yield from _parts(getattr(value, "__dict__", {}), seen)
+    elif hasattr(value, "get_params"):  # an estimator, which may hold the user's functions
+        yield from _parts([type(value), value.get_params(deep=False), _fitted(value)], seen)
+    elif callable(value) and any(map(callable, getattr(value, "__dict__", {}).values())):
+        if id(value) not in seen:  # a library's wrapper of a function, such as a scorer
+            seen.add(id(value))
+            yield from _parts([type(value), vars(value)], seen)
     else:
         import joblib
 
         yield joblib.hash(value)
 
 
+def _fitted(estimator: Any) -> dict[str, Any]:
+    """What it has learnt, if a function refers to one that is fitted."""
+    return {name: value for name, value in vars(estimator).items() if name.endswith("_")}
+
+
 def _contents(value: ModuleType | FunctionType | type) -> Any:
     if isinstance(value, ModuleType):
         return Path(str(value.__file__)).read_bytes()
     if isinstance(value, type):
-        plain = FunctionType | int | float | str | tuple | list
-        members = {name: getattr(item, "__func__", item) for name, item in vars(value).items()}
+        plain = type | int | float | str | tuple | list | dict | set | None
+        members = {
+            name: getattr(item, "fget", getattr(item, "func", getattr(item, "__func__", item)))
+            for name, item in vars(value).items()
+        }
         return value.__bases__, {
             name: item
             for name, item in members.items()

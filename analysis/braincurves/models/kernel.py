@@ -171,6 +171,7 @@ def kernel_models(
             partial(sweep_kernel, name),
             partial(grid, name),
             cost,
+            open_axes={"C" if task == "classification" else "alpha": 0, "gamma": -1},
         )
         for name in KERNEL_NAMES
     ]
@@ -179,5 +180,13 @@ def kernel_models(
 MODELS: list[Model] = [
     *kernel_models("svm", "classification", svm_grid, svm_cost),
     *kernel_models("krr", "regression", ridge_grid, ridge_cost),
-    Model("svr", "kernel", ("regression",), sweep_svr, svr_grid, svr_cost),
+    Model(
+        "svr",
+        "kernel",
+        ("regression",),
+        sweep_svr,
+        svr_grid,
+        svr_cost,
+        open_axes={"C": 0, "gamma": -1},
+    ),
 ]

@@ -61,6 +61,7 @@ def _region_networks(tissues: list[str], shape: tuple[int, ...], profile: Profil
             _network_cost,
             _VERSION,
             needs_images=True,
+            is_network=True,
             view=View(range(pair * size, (pair + 1) * size), shape[1:], _TISSUES[tissue]),
         )
         for tissue in tissues
@@ -140,6 +141,7 @@ def _ensemble(name: str, *tissues: str) -> Model:
         lambda profile: {"stages": STAGES, "depth": DEPTHS},
         lambda shape, grid: Cost(1 + 2e-3 * shape.n_train, 0),
         _VERSION,
+        is_network=True,
         view=NO_FEATURES,
         parts=partial(_region_networks, list(tissues)),
     )

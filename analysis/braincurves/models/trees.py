@@ -2,11 +2,11 @@
 
 from collections.abc import Callable, Iterable
 from functools import partial
+from itertools import pairwise
 
 import numpy as np
 
 from braincurves.models.contract import Cost, Grid, Model, Problem, Shape, Sweep, class_outputs
-from braincurves.models.estimators import fit_estimator
 from braincurves.study import Profile
 
 STAGES = (15, 45, 100, 200)
@@ -14,6 +14,7 @@ DEPTHS = (2, 3)
 
 
 def _grid(profile: Profile) -> Grid:
+    """Guerdan et al.'s."""
     return {"stages": STAGES, "depth": DEPTHS}
 
 
@@ -26,18 +27,46 @@ def _sweep_stages(staged: Callable[[int], Iterable[np.ndarray]], grid: Grid) -> 
     return Sweep(np.stack(by_depth, axis=1).reshape(-1, by_depth[0].shape[1]))
 
 
-def _sweep_boosting(problem: Problem, grid: Grid) -> Sweep:
-    from sklearn.ensemble import HistGradientBoostingClassifier, HistGradientBoostingRegressor
+def _boosting_grid(profile: Profile) -> Grid:
+    """Many small steps, as practitioners take them. `quick` takes fewer and larger ones."""
+    doublings, rate = (5, 0.12) if profile.name == "quick" else (7, 0.04)
+    return {"stages": [25 * 2**at for at in range(doublings)], "depth": (2, 4), "rate": [rate]}
 
-    kind = HistGradientBoostingClassifier if problem.n_classes else HistGradientBoostingRegressor
-    estimator = kind(max_iter=max(grid["stages"]), early_stopping=False)
+
+def _sweep_boosting(problem: Problem, grid: Grid) -> Sweep:
+    import lightgbm
+
+    (n, p), (rate,), n_classes = problem.X.shape, grid["rate"], problem.n_classes
+    settings = {
+        "objective": {0: "l2", 2: "binary"}.get(n_classes, "multiclass"),
+        "num_class": n_classes if n_classes > 2 else 1,
+        "learning_rate": rate,
+        "feature_fraction": min(1, max(0.2, 8 / p)),
+        "bagging_fraction": 0.5 if n >= 20 else 1,
+        "bagging_freq": 1,
+        "min_data_in_leaf": min(20, max(1, n // 20)),
+        "min_data_in_bin": 1,
+        "feature_pre_filter": False,
+        "max_bin": 63,
+        "seed": problem.seed,
+        "deterministic": True,
+        "force_col_wise": True,
+        "num_threads": 1,
+        "verbose": -1,
+    }
+    data = lightgbm.Dataset(problem.X, problem.y, weight=problem.weights, params=settings)
 
     def staged(depth: int) -> Iterable[np.ndarray]:
-        fitted = fit_estimator(estimator, {"max_depth": depth}, problem)
-        predict = fitted.staged_decision_function if problem.n_classes else fitted.staged_predict
-        for stage, outputs in enumerate(predict(problem.queries), start=1):
-            if stage in grid["stages"]:
-                yield class_outputs(outputs.reshape(len(outputs), -1))
+        shape = {"max_depth": depth, "num_leaves": 2**depth}
+        fitted = lightgbm.train(settings | shape, data, max(grid["stages"]))
+        outputs = np.zeros((len(problem.queries), n_classes if n_classes > 2 else 1))
+        for done, stage in pairwise([0, *grid["stages"]]):
+            if done < fitted.current_iteration() or not done:  # it stops when no split is left
+                added = fitted.predict(
+                    problem.queries, done, stage - done, raw_score=True, num_threads=1
+                )
+                outputs = outputs + np.reshape(added, outputs.shape)
+            yield class_outputs(outputs)
 
     return _sweep_stages(staged, grid)
 
@@ -55,10 +84,9 @@ def _sweep_exact(name: str, problem: Problem, grid: Grid) -> Sweep:
 def _boosting_cost(shape: Shape, grid: Grid) -> Cost:
     per_stage = shape.n_classes if shape.n_classes > 2 else 1
     trees = max(grid["stages"]) * len(grid["depth"]) * per_stage
-    per_feature = 1e-9 * shape.n_train + 1e-8 * min(shape.n_train, 500)
-    return Cost(
-        trees * (5e-4 + shape.n_features * per_feature), 12 * shape.n_train * shape.n_features
-    )
+    n, m, p, _ = shape
+    per_tree = 3e-5 + 3e-8 * (n + m) + p * (3e-7 + 4e-10 * n)
+    return Cost(trees * per_tree, 12 * n * p + 2000 * trees)
 
 
 def _exact_cost(shape: Shape, grid: Grid) -> Cost:
@@ -74,8 +102,9 @@ MODELS = [
         "trees",
         ("classification", "regression"),
         _sweep_boosting,
-        _grid,
+        _boosting_grid,
         _boosting_cost,
+        open_axes={"stages": 0},
     ),
     *(
         Model(name, "trees", ("regression",), partial(_sweep_exact, name), _grid, _exact_cost)

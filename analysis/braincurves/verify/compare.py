@@ -1,5 +1,6 @@
 """One stored cell against its recomputation."""
 
+import json
 from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
@@ -75,4 +76,7 @@ def _held_to(cell: Cell, params: str) -> Cell:
         chosen = [params in map(as_json, (point, width | point)) for point in grid_points(grid)]
         return replace(whole, outputs=np.where(np.array(chosen)[:, None], whole.outputs, np.nan))
 
-    return replace(cell, model=replace(cell.model, sweep=sweep))
+    stored = json.loads(params)
+    if any(stored[axis] not in cell.grid[axis] for axis in cell.open_axes):  # the grid had grown
+        return replace(cell, grid={axis: [stored[axis]] for axis in cell.grid}, open_axes=())
+    return replace(cell, model=replace(cell.model, sweep=sweep), open_axes=())
