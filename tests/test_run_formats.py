@@ -1,6 +1,7 @@
 """Run folders that releases wrote, of invented people, must keep working."""
 
 import json
+import re
 import shutil
 from pathlib import Path
 
@@ -10,6 +11,7 @@ from typer.testing import CliRunner
 
 from braincurves import cli, load
 from braincurves.record import FORMAT_VERSION
+from braincurves.report.methods import methods_paragraph
 
 FIXTURES = Path(__file__).parent / "fixtures"
 
@@ -36,8 +38,14 @@ def assert_holds(table, stored):
 
 def test_it_opens_whole(released):
     results = load("run")
-    assert_holds(results.scores, pd.read_csv(released / "scores.csv").fillna({"at_edge": ""}))
-    assert_holds(results.verdict(), pd.read_csv(released / "verdict.csv"))
+    scores = pd.read_csv(released / "scores.csv").fillna({"at_edge": ""})
+    assert_holds(results.scores, scores.replace("^'", "", regex=True))
+    verdicts = pd.read_csv(released / "verdict.csv", keep_default_na=False)
+    assert_holds(results.verdict(), verdicts.drop(columns="verdict"))
+    # Format 1 said 'no skill' in its headline alone.
+    assert (
+        (results.verdict().verdict == verdicts.verdict) | (results.verdict().verdict == "no skill")
+    ).all()
     stored, record = json.loads((released / "run.json").read_bytes()), results.run
     assert stored.pop("options").items() <= record.options.items()
     assert stored.items() <= record.model_dump(mode="json").items()
@@ -49,6 +57,24 @@ def test_its_report_is_written_again(released):
     assert Path("run/scores.csv").read_bytes() == (released / "scores.csv").read_bytes()
 
 
+@pytest.mark.parametrize("released", [1], indirect=True)
+def test_format_1_is_described_as_it_was_computed_and_outlasts_a_new_run(released):
+    methods = methods_paragraph(load("run"))
+    assert "replaced by the median" in methods and "the same family" in methods
+    assert not re.search("Gross errors|slope|folds", methods)
+    for _ in range(2):
+        command("run", "study.yml", "--out", "run")
+    assert load("run").run.format_version == FORMAT_VERSION
+    assert load("run/format-1").run.format_version == 1
+    for path in filter(Path.is_file, released.rglob("*.*")):
+        inside = path.relative_to(released)
+        kept = Path("run", inside.parent, "format-1", path.name)
+        assert (
+            kept if kept.exists() else "run" / inside
+        ).read_bytes() == path.read_bytes() or path.name == "subject.json"
+
+
+@pytest.mark.parametrize("released", [FORMAT_VERSION], indirect=True)
 def test_the_same_run_computes_nothing(released):
     n_cells = len(pd.read_csv(released / "scores.csv"))
     assert f"{n_cells} finished, 0 to compute" in command("run", "study.yml", "--out", "run")

@@ -15,22 +15,27 @@ from braincurves.confounds import with_settled_confounds
 from braincurves.data.dataset import Dataset
 from braincurves.data.mapped import MappedMatrix
 from braincurves.design import Design, design_study, shuffled_target
+from braincurves.environment import environment_id, summarise_environments
 from braincurves.errors import InputError
 from braincurves.evaluate import Evaluator, Failure, Outcome
 from braincurves.fixed_split import assign_roles
+from braincurves.likeness import with_lookalikes
 from braincurves.models.contract import Model
-from braincurves.plan import Cell, plan_cells, with_parts
+from braincurves.plan import Cell, plan_cells, plan_controls, with_parts
 from braincurves.progress import progress_bar
 from braincurves.report import write_report
 from braincurves.results import Results, save_scores
 from braincurves.splits import Split
 from braincurves.stats.controls import run_controls
+from braincurves.steps import steps_for
 from braincurves.store import RunFolder
 from braincurves.study import Study
 from braincurves.workers import evaluate_cells
 
 _CELL_COLUMNS = ["val_score", "test_score", "params", "seconds", "updates", "mae", "mse", "auc"]
 _CELL_COLUMNS += ["train_mse", "val_mse", "converged", "at_edge", "n_clipped", "device"]
+_FORMAT_2_COLUMNS = ["r", "sensitivity", "specificity", "held_out_score", "fold_scores"]
+_FORMAT_2_COLUMNS += ["fold_choice_scores"]
 
 
 class Run:
@@ -46,6 +51,7 @@ class Run:
     ) -> None:
         self.cluster = client or study.scheduler
         self._check_input = _watching(dataset)
+        dataset = with_lookalikes(dataset) if study.likeness == "on" else dataset
         dataset = assign_roles(dataset, study) if study.split_ids else dataset
         dataset = with_settled_confounds(dataset)
         self.dataset = shuffled_target(dataset, study.seed) if study.permute else dataset
@@ -56,6 +62,7 @@ class Run:
         self.splits: dict[int, Split] = {index: splitter.draw(index) for index in range(n_splits)}
         self.folder = RunFolder(out) if out else None
         self.outcomes: dict[str, Outcome] = {}
+        self._failures: list[str] = []
         if self.folder:
             self.folder.check(self.design)
             self.outcomes = self.folder.finished(with_parts(self.cells))
@@ -65,27 +72,49 @@ class Run:
 
     def work(self) -> list[Cell]:
         """The missing cells, and those of their parts that are missing too."""
-        return [cell for cell in with_parts(self.missing()) if cell.key not in self.outcomes]
+        return self._unfinished(self.cells)
 
     def complete(self) -> Results:
         with self.folder.claimed(self.design) if self.folder else nullcontext():
-            n_computed = self._compute_missing()
-            results = Results(
-                score_table(self.design, self.cells, self.outcomes), self._record(), n_computed
-            )
+            n_missing = len(self.missing())
+            self._compute(self.work(), "Fitting")
+            if not self.outcomes:  # even the baseline, as when no worker can start
+                raise InputError(f"Every fit failed. {self._failures[0]}")
+            scores = score_table(self.design, self.cells, self.outcomes)
+            results = Results(scores, self._record(), n_missing - len(self.missing()))
+            results = self._with_controls(results)
             if self.folder:
                 self.folder.write_private(self.dataset, self.splits, self.cells, self.outcomes)
                 save_scores(results, self.folder.path)
                 write_report(results, self.folder.path)
         return results
 
-    def _compute_missing(self) -> int:
-        cells, n_missing = self.work(), len(self.missing())
+    def _with_controls(self, results: Results) -> Results:
+        controls = plan_controls(self.design, self.study, self.cells, results.final_verdict())
+        cells = [cell for each in controls.values() for cell in each]
         if not cells:
-            return 0
+            return results
+        if self.folder:
+            self.outcomes |= self.folder.finished(with_parts(cells))
+        self._compute(self._unfinished(cells), "Finding out why")
+        table = control_table(self.design, controls, self.outcomes)
+        run = results.run.model_copy(update=self._environments([*self.cells, *cells]))
+        return replace(results, run=run, control_scores=table)
+
+    def _environments(self, cells: Sequence[Cell]) -> dict[str, Any]:
+        finished = (self.outcomes[cell.key] for cell in cells if cell.key in self.outcomes)
+        return summarise_environments(outcome.environment for outcome in finished)
+
+    def _unfinished(self, cells: Sequence[Cell]) -> list[Cell]:
+        missing = [cell for cell in cells if cell.key not in self.outcomes]
+        return [cell for cell in with_parts(missing) if cell.key not in self.outcomes]
+
+    def _compute(self, cells: list[Cell], title: str) -> None:
+        if not cells:
+            return
         finishing = self._evaluate(cells)
-        reasons, spent, work = set(), 0.0, sum(cell.cost.seconds for cell in cells)
-        with closing(finishing), progress_bar("Fitting") as show:
+        spent, work = 0.0, sum(cell.cost.seconds for cell in cells)
+        with closing(finishing), progress_bar(title) as show:
             show(0, len(cells))
             for done, (cell, outcome) in enumerate(finishing, start=1):
                 self._check_input()
@@ -93,14 +122,11 @@ class Run:
                     self.outcomes[cell.key] = outcome
                     if self.folder:
                         self.folder.keep(cell, outcome)
-                elif (reason := _describe(cell, outcome)) not in reasons:
-                    reasons.add(reason)
+                elif (reason := _describe(cell, outcome)) not in self._failures:
+                    self._failures.append(reason)
                     print(reason, file=sys.stderr)
                 spent += cell.cost.seconds
                 show(done, len(cells), spent / work)
-        if not self.outcomes:  # even the baseline, as when no worker can start
-            raise InputError(f"Every fit failed. {reasons.pop()}")
-        return n_missing - len(self.missing())
 
     def _evaluate(self, cells: list[Cell]) -> Generator[tuple[Cell, Outcome | Failure]]:
         """Ensembles come last, when their parts are among the outcomes."""
@@ -132,8 +158,8 @@ class Run:
                 record.FailedCell(model=cell.model.name, n_train=cell.n_train, split=cell.split)
                 for cell in self.missing()
             ),
-            libraries=record.library_versions(),
-            hardware=record.hardware(),
+            preprocessing=tuple(step.sentence(self.design) for step in steps_for(self.design)),
+            **self._environments(self.cells),
         )
 
 
@@ -173,12 +199,31 @@ def score_table(
             "metric": design.metric,
             **{name: outcomes[cell.key].row.get(name, float("nan")) for name in _CELL_COLUMNS},
             "cell": cell.key,
+            **{name: outcomes[cell.key].row.get(name, float("nan")) for name in _FORMAT_2_COLUMNS},
+            "environment": environment_id(outcomes[cell.key].environment),
         }
         for cell in cells
         if cell.key in outcomes
     )
 
 
-def outcomes_in(scores: pd.DataFrame) -> dict[str, Outcome]:
+def control_table(
+    design: Design, controls: Mapping[str, Sequence[Cell]], outcomes: Mapping[str, Outcome]
+) -> pd.DataFrame:
+    """control_scores.csv: the cells that each control fitted again."""
+    tables = [
+        score_table(
+            design.within_sites() if "site" in cells[0].controls else design, cells, outcomes
+        ).assign(control=control)
+        for control, cells in controls.items()
+    ]
+    return pd.concat(tables, ignore_index=True) if tables else pd.DataFrame()
+
+
+def outcomes_in(results: Results) -> dict[str, Outcome]:
     """The way back from `score_table`, without the private predictions."""
-    return {row["cell"]: Outcome(row, []) for row in scores.to_dict("records")}
+    return {
+        row["cell"]: Outcome(row, [], environment=results.run.environments[row["environment"]])
+        for table in (results.scores, results.control_scores)
+        for row in table.to_dict("records")
+    }

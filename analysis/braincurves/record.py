@@ -1,20 +1,13 @@
 """run.json: how a run's scores came about. It holds nothing about any one participant."""
 
-import os
-import platform
-from contextlib import suppress
-from importlib.metadata import PackageNotFoundError, version
-from pathlib import Path
 from typing import Any, Literal
 
-import psutil
 from pydantic import BaseModel, field_validator
 
 from braincurves.design import Design
 from braincurves.study import Study, make_study
 
-FORMAT_VERSION = 1
-_LIBRARIES = "braincurves numpy scipy scikit-learn numba pandas keras tensorflow jax"
+FORMAT_VERSION = 2
 
 
 class Control(BaseModel):
@@ -40,8 +33,14 @@ class RunRecord(Design, frozen=True):
     model_versions: dict[str, str]
     controls: tuple[Control, ...] = ()
     failed: tuple[FailedCell, ...] = ()
+    preprocessing: tuple[str, ...]
+    """A sentence from each step, as it was when the fits were made."""
     libraries: dict[str, str]
+    """Each library's version, or all of them where the fits were made with several."""
     hardware: dict[str, Any]
+    """The machine that made most of the fits."""
+    environments: dict[str, dict[str, Any]]
+    """The libraries and the hardware for each `environment` in scores.csv."""
 
     def control(self, kind: Literal["confounds", "site"]) -> Control | None:
         return next((control for control in self.controls if control.kind == kind), None)
@@ -64,23 +63,3 @@ def shareable_options(study: Study) -> dict[str, Any]:
     return study.model_dump(
         mode="json", exclude={"data", "exclude_ids", "split_ids", "jobs", "scheduler"}
     )
-
-
-def library_versions() -> dict[str, str]:
-    versions = {"python": platform.python_version()}
-    for name in _LIBRARIES.split():
-        with suppress(PackageNotFoundError):
-            versions[name] = version(name)
-    return versions
-
-
-def hardware() -> dict[str, Any]:
-    cpuinfo = Path("/proc/cpuinfo")
-    lines = cpuinfo.read_text().splitlines() if cpuinfo.exists() else []
-    names = (line.partition(":")[2].strip() for line in lines if line.startswith("model name"))
-    return {
-        "system": f"{platform.system()} {platform.machine()}",
-        "processor": next(names, platform.processor()),
-        "cores": os.cpu_count(),
-        "memory_gb": round(psutil.virtual_memory().total / 1e9),
-    }

@@ -2,26 +2,27 @@
 
 import json
 import os
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
 import pandas as pd
 
 from braincurves.errors import InputError
 from braincurves.files import replacing, write_table, write_text
+from braincurves.migration import from_format_1
 from braincurves.record import FORMAT_VERSION, RunRecord
 from braincurves.stats.answer import Answer, answer
-from braincurves.stats.forecast import forecast_table
+from braincurves.stats.explanations import explanation_table, sufficient_controls
+from braincurves.stats.forecast import forecast_table, participants_needed
 from braincurves.stats.verdict import verdict_table
 
 if TYPE_CHECKING:
     import altair as alt
 
-_TEXT_COLUMNS = ["model", "params", "at_edge", "cell"]
-_LATER_COLUMNS = ["train_mse", "val_mse"]
+_CONTROL_SCORES = "control_scores.csv"
+_TEXT_COLUMNS = ["model", "params", "at_edge", "cell", "fold_scores", "fold_choice_scores"]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -33,14 +34,33 @@ class Results:
     run: RunRecord
     n_computed: int = 0
     """How many of the cells were computed just now. The others were loaded."""
+    control_scores: pd.DataFrame = field(default_factory=pd.DataFrame)
+    """The fits behind `explanations`, as in control_scores.csv."""
 
     def verdict(self) -> pd.DataFrame:
         """Each nonlinear family against the linear one, at each size."""
-        return verdict_table(self.scores, self.run, self.run.options["margin"])
+        return self._verdict.copy()
+
+    def final_verdict(self) -> pd.DataFrame:
+        """The rows of `verdict` at the largest size, on which the answer rests."""
+        return self._verdict[self._verdict.n_train == self.scores.n_train.max()]
+
+    def explanations(self) -> pd.DataFrame:
+        """The gain that is left after each control. Empty unless a family won."""
+        return self._explanations.copy()
 
     def forecast(self) -> pd.DataFrame:
         """Each model's score at up to 4 times the largest size. Empty where that is unsafe."""
         return self._forecast.copy()
+
+    def participants_needed(
+        self, *, r: float | None = None, r2: float | None = None, accuracy: float | None = None
+    ) -> pd.DataFrame:
+        """For each model, the cohort to recruit for one goal, with its 95% interval.
+
+        Infinity means that the goal may be out of reach.
+        """
+        return participants_needed(self.scores, self.run, r=r, r2=r2, accuracy=accuracy)
 
     def answer(self) -> Answer:
         """The verdict and the forecast in plain words."""
@@ -66,6 +86,21 @@ class Results:
         return curves(self, **options)
 
     @cached_property
+    def _verdict(self) -> pd.DataFrame:
+        margin = self.run.options["margin"]
+        table = verdict_table(self.scores, self.run, margin).assign(explained_by="")
+        wins = table[(table.verdict == "better") & (table.n_train == self.scores.n_train.max())]
+        for row in wins.itertuples():
+            own = self._explanations[self._explanations.family == row.family]
+            names = sufficient_controls(own, row.difference, margin)
+            table.loc[row.Index, "explained_by"] = ",".join(names)
+        return table
+
+    @cached_property
+    def _explanations(self) -> pd.DataFrame:
+        return explanation_table(self.scores, self.control_scores, self.run)
+
+    @cached_property
     def _forecast(self) -> pd.DataFrame:
         return forecast_table(self.scores, self.run)
 
@@ -79,11 +114,22 @@ class Results:
 
 
 def save_scores(results: Results, folder: Path) -> None:
-    """Write the two files from which everything else that is shared can be made again."""
-    # Neither replaces the last run's until both are written, as on a disk that fills.
+    """Write the files from which everything else that is shared can be made again."""
+    # run.json replaces the last run's only when all are written, as on a disk that fills.
     with replacing(folder / "run.json") as record:
         write_text(record, results.run.model_dump_json(indent=2) + "\n")
+        if results.control_scores.empty:
+            (folder / _CONTROL_SCORES).unlink(missing_ok=True)
+        else:
+            write_table(folder / _CONTROL_SCORES, results.control_scores)
         write_table(folder / "scores.csv", results.scores)
+
+
+def _read_scores(path: Path) -> pd.DataFrame:
+    table = pd.read_csv(path, dtype=dict.fromkeys(_TEXT_COLUMNS, str)).fillna({"at_edge": ""})
+    # A list that starts with a minus sign was escaped for spreadsheets.
+    lists = table.filter(like="fold_")
+    return table.assign(**{name: lists[name].str.removeprefix("'") for name in lists})
 
 
 def load(folder: str | os.PathLike[str]) -> Results:
@@ -93,12 +139,16 @@ def load(folder: str | os.PathLike[str]) -> Results:
         record = json.loads((folder / "run.json").read_bytes())
         if record["format_version"] > FORMAT_VERSION:
             raise InputError(f"{folder} was written by a newer braincurves. Upgrade to open it.")
+        scores = _read_scores(folder / "scores.csv")
+        if record["format_version"] == 1:
+            record, scores = from_format_1(record, scores)
         run = RunRecord(**record)
-        scores = pd.read_csv(folder / "scores.csv", dtype=dict.fromkeys(_TEXT_COLUMNS, str))
         # The names come from run.json, as a table's are escaped for spreadsheets.
         names = {"dataset": run.dataset, "representation": run.representation}
-        scores = scores.assign(**{name: np.nan for name in _LATER_COLUMNS if name not in scores})
-        return Results(scores.fillna({"at_edge": ""}).assign(**names), run)
+        controls = pd.DataFrame()
+        if (folder / _CONTROL_SCORES).exists():
+            controls = _read_scores(folder / _CONTROL_SCORES).assign(**names)
+        return Results(scores.assign(**names), run, control_scores=controls)
     except InputError:
         raise
     except (OSError, ValueError, KeyError, TypeError) as error:

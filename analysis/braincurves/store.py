@@ -16,6 +16,7 @@ from braincurves.design import Design
 from braincurves.errors import InputError
 from braincurves.evaluate import Outcome
 from braincurves.files import replacing, write_table, write_text
+from braincurves.migration import keep_format_1
 from braincurves.plan import Cell
 from braincurves.splits import Split
 
@@ -64,6 +65,7 @@ class RunFolder:
             subject = {"subject": _subject(design), "fingerprint": design.fingerprint}
             write_text(self._subject, json.dumps(subject))
             write_text(self._private / ".gitignore", "*\n")
+            keep_format_1(self.path)
             yield
 
     def finished(self, cells: Sequence[Cell]) -> dict[str, Outcome]:
@@ -163,6 +165,8 @@ def _predictions_table(
     if dataset.classes:
         labels = pd.Index(dataset.classes)
         values = {name: pd.Categorical.from_codes(codes, labels) for name, codes in values.items()}
+    for name in outcomes[cells[0].key].scored:
+        values[name] = np.concatenate([outcomes[cell.key].scored[name] for cell in cells])
     about = pd.DataFrame(
         [(cell.model.name, cell.n_train, cell.split) for cell in cells],
         columns=["model", "n_train", "split"],
