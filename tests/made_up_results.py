@@ -32,6 +32,8 @@ def made_up(models=WIN, sizes=SIZES, splits=8, options=None, **record):
             "converged": True,
             "at_edge": "",
             "n_clipped": 0,
+            **dict.fromkeys(("r", "sensitivity", "specificity"), np.nan),
+            **dict.fromkeys(("fold_scores", "fold_choice_scores"), np.nan),
         }
         for model, (family, ceiling) in models.items()
         for size in sizes
@@ -60,5 +62,7 @@ def made_up(models=WIN, sizes=SIZES, splits=8, options=None, **record):
         "model_versions": dict.fromkeys(models, "1"),
         "libraries": {"braincurves": "0.1.0"},
         "hardware": {},
+        "environments": {},
+        "preprocessing": ("Features were standardised and clipped to ±5.",),
     }
     return Results(scores, RunRecord(**defaults | record))

@@ -14,7 +14,6 @@ from braincurves.charts import embed
 from braincurves.errors import InputError
 from braincurves.explorer.chart import chosen_study, family_rows
 from braincurves.record import Control
-from braincurves.stats.forecast import backtest
 from braincurves.stats.intervals import mean_interval
 
 PUBLISHED = pd.DataFrame(
@@ -51,7 +50,9 @@ def marker_encoding(chart):
         lambda: charts.costs(made_up()),
         lambda: chosen_study(family_rows(made_up()).assign(study="a"), "gain", "a", 120),
         lambda: charts.verdicts({"win": made_up(), "one split": made_up(splits=1)}),
-        lambda: charts.backtest(backtest(made_up().scores, made_up().run).assign(study="a")),
+        lambda: charts.backtest(
+            made_up().forecast().assign(population="a", last_known=0.3, observed=0.4)
+        ),
     ],
 )
 def test_a_chart_is_valid_and_draws_with_a_legend(make):
@@ -146,7 +147,7 @@ def test_a_notebook_gets_the_answer_and_a_chart_that_needs_no_network(displayed,
     monkeypatch.delenv("BRAINCURVES_BOOK", raising=False)
     charts.show(made_up(target="<b>age"))
     answer, chart, _ = displayed
-    assert "kernel models beat linear models" in answer["text/html"]
+    assert "Kernel models beat linear models" in answer["text/html"]
     assert escape("<b>age") in answer["text/html"]
     assert b64decode(chart["image/png"]).startswith(b"\x89PNG")
     assert '"url"' not in json.dumps(chart)

@@ -4,6 +4,7 @@ import inspect
 import io
 import os
 import random
+import re
 import sys
 from collections.abc import Callable
 from pathlib import Path
@@ -131,6 +132,31 @@ def report(folder: Annotated[Path, typer.Argument(metavar="DIR", help="A run's f
 
     results = load(folder)
     print(f"{results.answer()}\n\nReport: {write_report(results, folder)}")
+
+
+@app.command()
+def plan(
+    folder: Annotated[Path, typer.Argument(metavar="DIR", help="A run's folder.")],
+    reach: Annotated[str, typer.Option(help="The goal: r=0.3, r2=0.1 or accuracy=0.7.")],
+) -> None:
+    """Say how many participants each model needs to reach a score."""
+    goal = re.fullmatch(
+        r"\s*(r|r2|accuracy)\s*=\s*(-?\d*\.?\d+)\s*", reach.lower().replace("²", "2")
+    )
+    if goal is None:
+        raise InputError(f"--reach cannot be '{reach}'. Write r=0.3, r2=0.1 or accuracy=0.7.")
+
+    from braincurves.results import load
+    from braincurves.stats.answer import plan_in_words
+
+    results = load(folder)
+    needed = results.participants_needed(**{goal[1]: float(goal[2])})
+    print(
+        f"To reach {goal[1]} = {goal[2]} for {results.run.target}, with validation and test sets "
+        f"included (this run had {results.run.n_participants:,}):",
+        *plan_in_words(needed),
+        sep="\n  ",
+    )
 
 
 @app.command()

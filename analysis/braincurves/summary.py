@@ -29,10 +29,12 @@ def describe_plan(run: Run) -> str:
     cells, missing = run.cells, run.work()
     sizes = sorted({cell.n_train for cell in cells})
     n_finished = len(with_parts(cells)) - len(missing)
+    n_smaller = len({cell.split for cell in cells if cell.n_train < sizes[-1]})
+    fewer = f" ({n_smaller} at the smaller sizes)" if 0 < n_smaller < len(run.splits) else ""
     lines = [
         f"Models: {listing(dict.fromkeys(cell.model.name for cell in cells), 30)}",
         f"Training sizes: {listing(sizes, 30)}",
-        f"Splits: {len(run.splits)}, with {_held_out(run.design)}",
+        f"Splits: {len(run.splits)}{fewer}, with {_held_out(run.design)}",
         f"Cells: {n_finished:,} finished, {len(missing):,} to compute",
     ]
     if missing:

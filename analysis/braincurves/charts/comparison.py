@@ -9,7 +9,6 @@ import pandas as pd
 from braincurves.charts import style
 from braincurves.errors import InputError
 from braincurves.scoring import METRIC_LABELS
-from braincurves.stats.verdict import final_verdicts
 
 if TYPE_CHECKING:
     from braincurves.results import Results
@@ -27,7 +26,7 @@ _ROW_PIXELS = 20
 
 
 def gains(results: "Results") -> alt.LayerChart:
-    """Each nonlinear family's test score minus the linear family's, at each training size."""
+    """Each nonlinear family's score minus the linear family's, at each training size."""
     table, margin = results.verdict(), results.run.options["margin"]
     if table.empty:
         raise InputError(f"There are no gains to draw. {_NO_VERDICT}")
@@ -37,7 +36,7 @@ def gains(results: "Results") -> alt.LayerChart:
     def y(column: str) -> alt.Y:
         return alt.Y(
             f"{column}:Q",
-            title=f"Gain in test {METRIC_LABELS[results.run.metric]}",
+            title=f"Gain in {results.run.scored_on} {METRIC_LABELS[results.run.metric]}",
             scale=alt.Scale(domain=domain, nice=False),
             axis=alt.Axis(tickCount=6),
         )
@@ -129,7 +128,7 @@ def verdicts(studies: Mapping[str, "Results"]) -> alt.LayerChart:
         rows.mark_text(align="left", dx=8).encode(x=alt.value("width"), text="verdict:N"),
     ]
     notes = [
-        "Test score at each study's largest training size: means with 95% intervals. "
+        "Held-out score at each study's largest training size: means with 95% intervals. "
         "The grey band counts as no difference."
     ]
     title = "Do nonlinear models beat linear ones?"
@@ -141,7 +140,7 @@ def _forest_rows(studies: Mapping[str, "Results"]) -> tuple[pd.DataFrame, pd.Dat
     headings, rows, row = [], [], 1.2
     for label, results in studies.items():
         run, largest = results.run, results.scores.n_train.max()
-        found = final_verdicts(results.scores, run, run.options["margin"])
+        found = results.final_verdict()
         about = f"{METRIC_LABELS[run.metric]} at a training size of {largest:,}"
         headings.append((label, f"{about}: no verdict" if found.empty else about, row))
         for verdict in found.to_dict("records"):

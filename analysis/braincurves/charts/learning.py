@@ -9,6 +9,7 @@ import pandas as pd
 from braincurves.charts import style
 from braincurves.errors import InputError, listing
 from braincurves.scoring import METRIC_LABELS
+from braincurves.stats import scores
 
 if TYPE_CHECKING:
     from braincurves.results import Results
@@ -23,7 +24,7 @@ def curves(
     published: pd.DataFrame | None = None,
     title: str | None = None,
 ) -> alt.LayerChart:
-    """Each model's mean test score against the training size.
+    """Each model's mean held-out score against the training size.
 
     `published` marks a paper's values: model, n_train, score and deviation, on the scores' scale.
     """
@@ -32,7 +33,7 @@ def curves(
     keys = ["Means with 95% intervals." if measured.low.notna().any() else "One split only."]
     if forecast and not (ahead := results.forecast()).empty:
         last = measured[measured.model.isin(ahead.model)].groupby("model").tail(1)
-        parts.append(pd.concat([last, ahead]).assign(kind="forecast"))
+        parts.append(pd.concat([last, ahead.drop(columns="participants")]).assign(kind="forecast"))
         keys.append("Dashed: forecast.")
     if published is not None and not published.empty:
         parts.append(_published_rows(published))
@@ -62,15 +63,10 @@ def curves(
 
 def mean_scores(results: "Results") -> pd.DataFrame:
     """A row for each model and size. One split has no interval."""
-    rows = []
-    cells = results.scores.groupby(["model", "family", "n_train"], sort=False)
-    for (model, family, n_train), scores in cells[results.run.score_column]:
-        interval = (scores.iloc[0], np.nan, np.nan)
-        if len(scores) > 1:
-            interval = results.run.interval(scores, n_train)
-        rows.append((model, family, n_train, "measured", *interval))
-    columns = ["model", "family", "n_train", "kind", "score", "low", "high"]
-    return pd.DataFrame(rows, columns=columns).sort_values("n_train", kind="stable")
+    table = scores.mean_scores(results.scores, results.run, "model")
+    families = results.scores.groupby("model").family.first()
+    table = table.assign(family=table.model.map(families), kind="measured")
+    return table.sort_values("n_train", kind="stable")
 
 
 def _published_rows(published: pd.DataFrame) -> pd.DataFrame:
@@ -167,16 +163,15 @@ def _labelled_rule(score: float, text: str, above: bool) -> list[alt.Chart]:
 
 
 def backtest(frame: pd.DataFrame) -> alt.LayerChart:
-    """Forecast against observed, for rows of `stats.forecast.backtest` with a `study` column.
+    """Forecast against observed, for rows of the table of simulated forecasts.
 
     Both axes count from the last score that the forecast knew. Raw scores would hug the diagonal
-    whatever the forecast said, because studies differ far more than a curve rises.
+    whatever the forecast said, because populations differ far more than a curve rises.
     """
-    if frame.empty:
-        raise InputError("There is nothing to back-test. A curve needs six or more sizes.")
+    frame = frame.dropna(subset="score")
     inside = frame.observed.between(frame.low, frame.high)
     outcomes = {"inside the interval": "deep", "outside the interval": "linear"}
-    table = frame[["study", "model", "largest_known", "n_train", "score", "observed"]].assign(
+    table = frame[["population", "n_train", "score", "observed"]].assign(
         outcome=np.where(inside, *outcomes),
         **{
             f"{name}_gain": frame[name] - frame.last_known
@@ -194,9 +189,7 @@ def backtest(frame: pd.DataFrame) -> alt.LayerChart:
     x = alt.X("observed_gain:Q", title="Observed gain", scale=scale, axis=ticks)
     base = alt.Chart(table).encode(x=x)
     tooltip = style.tooltips(
-        ("study", "Study", ""),
-        ("model", "Model", ""),
-        ("largest_known", "Fitted up to", ",d"),
+        ("population", "Population", ""),
         ("n_train", "Forecast for", ",d"),
         ("score", "Forecast score", ".3f"),
         ("observed", "Observed score", ".3f"),
@@ -217,4 +210,4 @@ def backtest(frame: pd.DataFrame) -> alt.LayerChart:
         "forecast's 95% interval.",
         "Gains count from the last known score. A perfect forecast lies on the diagonal.",
     ]
-    return style.finish(layers, "Forecasts against what was then observed", notes, height=380)
+    return style.finish(layers, "Forecasts against what other participants gave", notes, height=380)

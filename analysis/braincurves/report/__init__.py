@@ -13,8 +13,9 @@ _PAGE_SOURCES = ("charts", "report", "stats")
 
 
 def write_report(results: "Results", folder: Path) -> Path:
-    """Write verdict.csv, forecast.csv and report.html, and return the page's path."""
+    """Write the tables and report.html, and return the page's path."""
     write_table(folder / "verdict.csv", results.verdict())
+    write_table(folder / "explanations.csv", results.explanations())
     write_table(folder / "forecast.csv", results.forecast())
     path, stamp = folder / "report.html", _stamp(results)
     # Drawing takes longer than all the rest of a run that has nothing left to compute.
@@ -27,7 +28,12 @@ def write_report(results: "Results", folder: Path) -> Path:
 
 def _stamp(results: "Results") -> str:
     """A page's last line: a hash of the results, and of the code that presents them."""
-    digest = hashlib.sha256((results.run.model_dump_json() + results.scores.to_csv()).encode())
+    contents = [
+        results.run.model_dump_json(),
+        results.scores.to_csv(),
+        results.control_scores.to_csv(),
+    ]
+    digest = hashlib.sha256("".join(contents).encode())
     for name in _PAGE_SOURCES:
         for source in sorted((Path(__file__).parents[1] / name).glob("*.*")):
             digest.update(source.read_bytes())

@@ -1,10 +1,13 @@
 """A methods paragraph, put together from what a run did."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
+import pandas as pd
+
+from braincurves.errors import joined
 from braincurves.scoring import METRIC_LABELS
-from braincurves.study import parse_reduction
+from braincurves.steps import BendMeasures, BendOutput
 
 if TYPE_CHECKING:
     from braincurves.results import Results
@@ -24,7 +27,7 @@ MODEL_NAMES = {
     "svr": "RBF-kernel support vector regression",
     "gbr": "gradient boosting",
     "adaboost": "AdaBoost",
-    "boosting": "histogram gradient boosting",
+    "boosting": "gradient boosting with LightGBM",
     "mlp": "a fully connected network",
     "cnn": "a convolutional network",
     "cnn-gap": "a convolutional network with global average pooling",
@@ -32,22 +35,17 @@ MODEL_NAMES = {
     "resnet3d-rest": "an ensemble of 3D ResNets on the tissue around the grey matter",
     "resnet3d": "an ensemble of 3D ResNets on both tissues",
 }
-_REDUCTIONS = {
-    "f-test": "at most {:,} features, ranked by an F-test",
-    "rfe": "at most {:,} features by recursive feature elimination",
-    "projection": "at most {:,} dimensions by a Gaussian random projection",
-    "pca": "at most {:,} principal components",
+
+_CURVES = {"curved measures": BendMeasures(), "curved target": BendOutput()}
+_REASONS = {
+    "listed in --exclude-ids": "on a list of ids to exclude",
+    "in no list of --split-ids": "in no set of the fixed split",
 }
 
 
 def methods_paragraph(results: "Results") -> str:
     parts = (_data, _splits, _preprocessing, _models, _statistics, _software)
     return " ".join(sentence for part in parts for sentence in part(results))
-
-
-def _listed(items: Iterable[str]) -> str:
-    *others, last = items
-    return f"{', '.join(others)} and {last}" if others else last
 
 
 def _data(results: "Results") -> Iterator[str]:
@@ -58,6 +56,13 @@ def _data(results: "Results") -> Iterator[str]:
         f"We predicted {run.target} ({kind}) from {run.n_features:,} features of "
         f"{run.n_participants:,} participants{rows}."
     )
+    if run.options["visit"]:
+        yield f"Only visit {run.options['visit']} was used."
+    if codes := [pair for pair in run.options["missing"] if not pair.endswith("=none")]:
+        yield f"These codes were read as missing: {joined(codes)}."
+    if run.left_out:
+        reasons = (f"{n:,} {_REASONS.get(reason, reason)}" for reason, n in run.left_out.items())
+        yield f"Of the participants or observations at hand, we left out {joined(reasons)}."
     if run.options["permute"]:
         yield "As a control, the target was shuffled before the analysis."
 
@@ -66,7 +71,7 @@ def _splits(results: "Results") -> Iterator[str]:
     run, scores = results.run, results.scores
     n_splits, sizes = scores.split.nunique(), sorted(scores.n_train.unique())
     # Whole groups, or all of a participant's rows, only come near the size that was asked for.
-    tied = run.has_tied_rows
+    tied = bool(run.tied_by)
     source = f"One random sample of {run.pool:,} observations was" if run.pool else "The data were"
     if run.is_fixed:
         yield (
@@ -75,66 +80,38 @@ def _splits(results: "Results") -> Iterator[str]:
             "for testing."
         )
     else:
+        strata = f"stratified by {'class' if run.classes else 'deciles of the target'}"
         yield (
             f"{source} split at random {'once' if n_splits == 1 else f'{n_splits} times'}, "
-            f"stratified by {'class' if run.classes else 'deciles of the target'}, into training, "
-            f"validation and test sets, with {'about ' * tied}{run.n_test:,} observations in "
-            "each of the last two."
+            f"{'by whole groups' if run.n_groups else strata}, into training, validation and test "
+            f"sets, with {'about ' * tied}{run.n_test:,} observations in each of the last two."
         )
     if run.pool and sizes[-1] > run.pool - 2 * run.holdout:
         yield "Training sets too large for that sample were filled from outside it."
-    if run.options["group"]:
-        yield f"Observations with the same {run.options['group']} were kept in the same set."
-    if run.n_rows > run.n_participants:
-        yield "All observations of one participant were kept in the same set."
+    if run.tied_by:
+        yield f"Observations were kept in the same set if they had {joined(run.tied_by, 'or')}."
     nested = "nested training sets" if len(sizes) > 1 else "a training set"
-    yield f"Models were fitted to {nested} of {_listed(f'{n:,}' for n in sizes)} observations."
+    yield f"Models were fitted to {nested} of {joined(f'{n:,}' for n in sizes)} observations."
 
 
 def _preprocessing(results: "Results") -> Iterator[str]:
-    run = results.run
-    clipped = f" and clipped to ±{run.clip:g}" if run.clip else ""
-    yield (
-        "All preprocessing was fitted on the training set alone: any missing values were replaced "
-        f"by the median, and features were standardised{clipped}."
-    )
+    yield "Preprocessing was fitted on the training set alone."
+    yield from results.run.preprocessing
     if results.scores.model.isin(["cnn", "cnn-gap"]).any():
         yield "For convolutional networks, all pixels shared one mean and standard deviation."
-    if confounds := run.options["confounds"]:
-        yield (
-            f"Confounds ({_listed(confounds)}) were regressed out of the features"
-            f"{'' if run.classes else ' and the target'}, with an indicator for each level of a "
-            "category and a natural cubic spline for an amount, and the residuals were "
-            "standardised again."
-        )
-        if run.classes:
-            yield (
-                "In training and in scoring, observations were weighted by overlap weights, from "
-                "a logistic regression of the class on the confounds."
-            )
-    if run.metric == "balanced_accuracy":
-        yield "Each class was given the same total weight."
-    if run.reduce:
-        kind, sizes = parse_reduction(run.reduce)
-        yield f"The data were then reduced to {_REDUCTIONS[kind].format(sizes[-1])}."
-        if len(sizes) > 1:
-            yield (
-                f"Their number was part of each model's grid: {_listed(f'{n:,}' for n in sizes)}, "
-                "or as many as the training set allowed."
-            )
 
 
 def _models(results: "Results") -> Iterator[str]:
     run, scores = results.run, results.scores
     families = [
-        f"{family} ({_listed(MODEL_NAMES.get(model, model) for model in models.unique())})"
+        f"{family} ({joined(MODEL_NAMES.get(model, model) for model in models.unique())})"
         for family, models in scores[scores.family != "baseline"]
         .groupby("family", sort=False)
         .model
     ]
     baseline = "one class" if run.classes else "the training mean"
     if families:
-        yield f"The model famil{'ies were' if len(families) > 1 else 'y was'} {_listed(families)}."
+        yield f"The model famil{'ies were' if len(families) > 1 else 'y was'} {joined(families)}."
     if scores.model.str.startswith("resnet3d").any():
         yield (
             "Each ResNet saw one region in both hemispheres, with all voxels on one scale and "
@@ -142,9 +119,19 @@ def _models(results: "Results") -> Iterator[str]:
             "predictions within the training set."
         )
     yield f"A baseline always predicted {baseline}."
-    counts = scores.groupby("model", sort=False).split.nunique()
-    for count, models in counts[counts < counts.max()].groupby(counts):
-        yield f"Only {count} of the splits were used for {_listed(models.index)}."
+    counts = (
+        scores.groupby(["model", "n_train"], sort=False)
+        .split.nunique()
+        .groupby("model", sort=False)
+    )
+    spans = pd.DataFrame({"most": counts.max(), "fewest": counts.min()})
+    groups = spans.groupby(["most", "fewest"], sort=False)
+    for (most, fewest), models in groups:
+        who = f" for {joined(models.index)}" if len(groups) > 1 and most < spans.most.max() else ""
+        if fewest < most:
+            yield f"The largest size used {most} splits{who}, and the others the first {fewest}."
+        elif who:
+            yield f"Only {most} of the splits were used{who}."
     scored = (
         "the chosen model was scored on the test set without refitting"
         if run.n_test
@@ -154,25 +141,56 @@ def _models(results: "Results") -> Iterator[str]:
         "For each model, training size and split, hyperparameters were chosen from a grid by "
         f"{METRIC_LABELS[run.metric]} on the validation set, and {scored}."
     )
+    if run.cross_fitted:
+        yield (
+            "For the held-out score, on which the curves and comparisons rest, the validation and "
+            "test sets were each dealt into three folds, and each fold was scored at the "
+            "hyperparameters that the other five chose."
+        )
+        if scores.fold_scores.str.contains("nan").any():
+            yield (
+                "Networks stopped training by the validation set, so only the test folds scored "
+                "them, and they were compared with linear models on those folds."
+            )
+        if run.options["profile"] != "paper" and families:
+            yield "The built-in grids of penalties grew past an edge for as long as that gained."
     if run.failed:
         n_fits = len(scores) + len(run.failed)
         yield f"Of {n_fits:,} such fits, {len(run.failed):,} failed and went unscored."
 
 
 def _statistics(results: "Results") -> Iterator[str]:
+    run = results.run
     if not results.verdict().empty:
+        chosen, ratio = "validation score", "the ratio of test observations to all others"
+        if run.cross_fitted:
+            chosen, ratio = (
+                "the other folds",
+                "1.25 times the ratio of scored observations to all others",
+            )
         yield (
-            "In each split, the test score of the best linear model was subtracted from that of "
-            "each nonlinear family's best model, both chosen by validation score. We report the "
-            "mean difference with a 95% t interval, its variance corrected for the overlap between "
-            "splits (after Nadeau and Bengio, 2003, with the ratio of test observations to all "
-            "others). A family was called better or worse where the interval excluded zero, and "
-            f"otherwise equivalent where it lay within ±{results.run.options['margin']:g}."
+            f"In each split, the {run.scored_on} score of the best linear model was subtracted "
+            f"from that of each nonlinear family's best model, both chosen by {chosen}. We report "
+            "the mean difference with a 95% t interval, its variance corrected for the overlap "
+            f"between splits (after Nadeau and Bengio, 2003, with {ratio}). Provided that it "
+            "clearly beat the baseline, a family was called better where the interval lay above "
+            "zero. It was called worse where the interval lay below, and otherwise equivalent "
+            f"where it lay within ±{run.options['margin']:g}."
+        )
+    tried = set(results.explanations().control)
+    if tried:
+        yield "At the largest size, we tried what else could explain a gain."
+        yield from (step.sentence(run) for name, step in _CURVES.items() if name in tried)
+        if "site" in tried:
+            yield f"For the site, both families were fitted again with {run.site} as a confound."
+        yield (
+            "A control explained a gain if it removed half of it, and left none clearly above "
+            f"{run.options['margin']:g}."
         )
     if not results.forecast().empty:
         yield (
-            "Learning curves were extrapolated to four times the largest training size with an "
-            "inverse power law (Cortes et al., 1994)."
+            "Learning curves were extrapolated to four times the largest training size with the "
+            "mean of an inverse power law (Cortes et al., 1994) and the law A n / (n + K)."
         )
 
 

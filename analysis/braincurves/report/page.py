@@ -12,6 +12,7 @@ from braincurves.report import tables
 from braincurves.report.methods import methods_paragraph
 from braincurves.scoring import METRIC_LABELS
 from braincurves.stats.forecast import refusal
+from braincurves.stats.scores import split_scores
 from braincurves.stats.verdict import families_with_skill
 
 if TYPE_CHECKING:
@@ -32,14 +33,14 @@ def render(results: "Results") -> str:
         largest=scores.n_train.max(),
         n_splits=scores.split.nunique(),
         has_skill=bool(families_with_skill(scores, run)),
-        baseline=scores[scores.model == "baseline"].query("n_train == n_train.max()")[
-            run.score_column
-        ],
+        baseline=split_scores(scores)["baseline"][scores.n_train.max()].mean(),
+        explanation_table=tables.explanations(results),
+        error_table=tables.gross_errors(results),
         figures=_figures(results),
         score_table=tables.largest_size(results),
         verdict_table=tables.verdicts(results),
         forecast_table=tables.forecasts(results),
-        no_forecast=refusal(scores, run, "baseline") if forecast.empty else None,
+        no_forecast=refusal(scores, run) if forecast.empty else None,
         not_forecast=[model for model in models if model not in set(forecast.model)],
         tuning_table=tables.tuning(results),
         clipped_share=tables.clipped_share(results),
@@ -63,14 +64,14 @@ def _figures(results: "Results") -> dict[str, Markup]:
     if not results.verdict().empty:
         wanted["gains"] = (
             charts.gains(results),
-            "In each split, the test score of a family's best model minus that of the best linear "
-            "model, both chosen on the validation set. Above zero, the nonlinear family leads.",
+            "The score of a family's best model minus that of the best linear model, on the same "
+            "participants, who had no part in choosing either. Above zero, the family leads.",
             f"Gains over the linear models at each training size. {answer.headline}",
         )
     if not results.forecast().empty:
         wanted["forecast"] = (
             charts.curves(results, forecast=True, title=f"Forecast for {results.run.target}"),
-            "Each curve, continued by an inverse power law to four times the largest size.",
+            "Each curve, continued to four times the largest size.",
             f"Learning curves with their forecast. {' '.join(answer.outlook)}",
         )
     return {

@@ -14,6 +14,16 @@ if TYPE_CHECKING:
     from braincurves.results import Results
 
 
+_TEST_COLUMNS = {
+    "r": "r",
+    "mae": "MAE",
+    "auc": "AUC",
+    "sensitivity": "Sensitivity",
+    "specificity": "Specificity",
+}
+_MOST_FEATURES_LISTED = 50
+
+
 def number(value: float, sign: str = "") -> str:
     return f"{value:{sign}z.3f}".replace("-", "−")
 
@@ -28,7 +38,7 @@ def _at_largest_size(table: pd.DataFrame) -> pd.DataFrame:
 
 def largest_size(results: "Results") -> pd.DataFrame:
     means = _at_largest_size(mean_scores(results)).sort_values("score", ascending=False)
-    run, columns = results.run, {"mae": "MAE", "auc": "AUC"}
+    run, columns = results.run, dict(_TEST_COLUMNS)
     if run.scores_training:
         columns |= {"train_mse": "Training MSE", "val_mse": "Validation MSE", "mse": "Test MSE"}
     further = _at_largest_size(results.scores).groupby("model")[list(columns)].mean()
@@ -38,7 +48,9 @@ def largest_size(results: "Results") -> pd.DataFrame:
             f"{run.scored_on.capitalize()} {METRIC_LABELS[run.metric]}": number(row.score),
             "95% interval": _interval(row),
             **{
-                columns[name]: number(value) if name == "auc" else f"{value:#,.4g}".rstrip(".")
+                columns[name]: f"{value:#,.4g}".rstrip(".")
+                if name.endswith(("mae", "mse"))
+                else number(value)
                 for name, value in further.loc[row.model].dropna().items()
             },
         }
@@ -60,11 +72,29 @@ def verdicts(results: "Results") -> pd.DataFrame:
     )
 
 
+def explanations(results: "Results") -> pd.DataFrame:
+    return pd.DataFrame(
+        {
+            "Family": row.family,
+            "Control": row.control,
+            "Gain left": number(row.difference, "+"),
+            "95% interval": _interval(row, "+"),
+        }
+        for row in results.explanations().itertuples()
+    )
+
+
+def gross_errors(results: "Results") -> pd.DataFrame:
+    counts = list(results.run.gross_errors.items())[:_MOST_FEATURES_LISTED]
+    return pd.DataFrame({"Feature": name, "Gross errors": f"{n:,}"} for name, n in counts)
+
+
 def forecasts(results: "Results") -> pd.DataFrame:
     return pd.DataFrame(
         {
             "Model": row.model,
-            "Size": f"{row.n_train:,}",
+            "Participants": f"{row.participants:,}",
+            "Training size": f"{row.n_train:,}",
             "Forecast": number(row.score),
             "95% interval": _interval(row),
         }

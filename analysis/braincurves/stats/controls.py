@@ -23,7 +23,7 @@ def run_controls(
     for kind, table in _tables(dataset):
         scores = np.array([_scores(table, dataset, design, split, n_train) for split in splits])
         gains = scores[:, 0] - scores[:, 1]
-        sure = len(gains) == 1 or design.interval(gains, n_train).low > 0
+        sure = len(gains) == 1 or design.interval(gains, n_train, test_only=True).low > 0
         controls.append(
             Control(
                 kind=kind,
@@ -38,14 +38,10 @@ def run_controls(
 
 def _tables(dataset: Dataset) -> Iterator[tuple[Literal["confounds", "site"], pd.DataFrame]]:
     """The confounds, and the site unless one of them already tells it."""
-    levels = []
     if dataset.confounds is not None:
         yield "confounds", dataset.confounds
-        levels = [column for _, column in dataset.confounds.select_dtypes(exclude="number").items()]
-    if dataset.site is not None:
-        site = pd.Series(dataset.site).astype(str)
-        if not any(site.groupby(column.to_numpy()).nunique().max() == 1 for column in levels):
-            yield "site", site.to_frame("site")
+    if dataset.has_unadjusted_site:
+        yield "site", pd.DataFrame({dataset.site_name: dataset.site})
 
 
 def _scores(
@@ -58,7 +54,7 @@ def _scores(
     if design.metric == "balanced_accuracy":
         weights = list(map(balanced, weights, ys))
     targets = np.eye(n_classes)[ys[0]] if n_classes else ys[0][:, None]
-    basis = confound_basis(table, rows, n_train)
+    basis = confound_basis(table.iloc[rows], n_train)
     scores = []
     for columns in (basis, basis[:, :0]):
         regressors, to_coefficients = least_squares_map(columns, weights[0])

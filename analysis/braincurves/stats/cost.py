@@ -5,25 +5,26 @@ from typing import TYPE_CHECKING
 import pandas as pd
 
 from braincurves.stats.answer import FAMILY_NAMES, signed_interval
-from braincurves.stats.verdict import family_scores
+from braincurves.stats.scores import split_scores
 
 if TYPE_CHECKING:
     from braincurves.results import Results
 
 
 def model_costs(scores: pd.DataFrame) -> pd.DataFrame:
-    """Each model's mean test score at each size, and its CPU seconds for one split's grid.
+    """Each model's mean score at each size, and its CPU seconds for one split's grid.
 
     Time is the median over splits, since a worker's first cell also pays for its imports.
     """
     cells = scores[scores.model != "baseline"].groupby(["model", "family", "n_train"], sort=False)
-    return cells.agg(score=("test_score", "mean"), seconds=("seconds", "median")).reset_index()
+    means = split_scores(scores, "model").groupby("n_train").mean().unstack().rename("score")
+    return cells.seconds.median().reset_index().join(means, on=["model", "n_train"])
 
 
 def family_costs(scores: pd.DataFrame) -> pd.DataFrame:
     """By family and size: its best model's score, and the seconds to tune all of its models."""
     seconds = model_costs(scores).groupby(["family", "n_train"], sort=False).seconds.sum()
-    best = family_scores(scores).groupby("n_train").mean().unstack()
+    best = split_scores(scores).groupby("n_train").mean().unstack()
     return seconds.to_frame().assign(score=best)
 
 

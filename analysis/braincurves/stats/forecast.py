@@ -1,118 +1,112 @@
-"""What more participants would buy: an inverse power law through each model's curve."""
+"""What more participants would buy, and how many a given score would take."""
 
 import numpy as np
 import pandas as pd
 
-from braincurves.design import Design
-from braincurves.stats.intervals import LEVEL, variance_factor
-from braincurves.stats.verdict import beats_baseline
+from braincurves.design import cohort_size
+from braincurves.errors import InputError
+from braincurves.record import RunRecord
+from braincurves.scoring import METRIC_LABELS
+from braincurves.stats.intervals import variance_factor
+from braincurves.stats.laws import Curve, extrapolate
+from braincurves.stats.scores import split_scores
+from braincurves.stats.verdict import families_with_skill
 
-COLUMNS = ["model", "n_train", "score", "low", "high"]
+COLUMNS = ["model", "n_train", "score", "low", "high", "participants"]
 FACTORS = (1.5, 2, 3, 4)
-FEWEST_SIZES, LEAST_SPAN = 5, 8
-_EXPONENTS = np.linspace(0.1, 1, 46)
-_DRAWS = 2000
+FEWEST_SIZES, LEAST_SPAN = 5, 3
+_FURTHEST = 1000
+"""A score that takes this many times the present cohort counts as out of reach."""
 
 
-def power_law(sizes: np.ndarray, curves: np.ndarray, at: np.ndarray) -> np.ndarray:
-    """Fit `ceiling − depth × size^−exponent` to each row of `curves`, and evaluate it `at` sizes.
-
-    The ceiling is at most 1, the depth is not negative, and the exponent lies from 0.1 to 1.
-    Sizes weigh in proportion to themselves: the smallest are the noisiest and the least alike.
-    """
-    weights = sizes / sizes.sum()
-    decay = (sizes / sizes.max()) ** -_EXPONENTS[:, None]  # (exponents, sizes)
-    centred = decay - (decay @ weights)[:, None]
-    depth = np.maximum(-(curves * weights) @ centred.T / (centred**2 @ weights), 0)
-    ceiling = (curves @ weights)[:, None] + depth * (decay @ weights)
-    depth_below_one = ((1 - curves) * weights) @ decay.T / (decay**2 @ weights)
-    depth, ceiling = np.where(ceiling > 1, depth_below_one, depth), np.minimum(ceiling, 1)
-    misfit = (ceiling[..., None] - depth[..., None] * decay - curves[:, None]) ** 2 @ weights
-    best = np.arange(len(curves)), misfit.argmin(axis=1)
-    decay_at = (at / sizes.max()) ** -_EXPONENTS[best[1], None]
-    return ceiling[best][:, None] - depth[best][:, None] * decay_at
-
-
-def extrapolate(curves: pd.DataFrame, at: np.ndarray, test_share: float) -> np.ndarray:
-    """Forecast, low and high, each `at` the given sizes, from test scores by split and size.
-
-    The interval comes from refitting to mean curves redrawn with the corrected covariance over
-    splits, each also disturbed by as much as the power law misses the real curve.
-    """
-    sizes, values = curves.columns.to_numpy(float), curves.to_numpy()
-    n_splits, mean = len(values), values.mean(axis=0)
-    rng = np.random.default_rng(0)
-    spread = (values - mean) * np.sqrt(variance_factor(n_splits, test_share) / (n_splits - 1))
-    t_scale = np.sqrt((n_splits - 1) / rng.chisquare(n_splits - 1, (_DRAWS, 1)))
-    sampling = t_scale * rng.standard_normal((_DRAWS, n_splits)) @ spread
-    residuals = mean - power_law(sizes, mean[None], sizes)[0]
-    misfit = np.sqrt(residuals**2 @ sizes / (len(sizes) - 3) / sizes)
-    draws = power_law(sizes, mean + sampling + misfit * rng.standard_normal(sampling.shape), at)
-    forecast = power_law(sizes, mean[None], at)[0]
-    low, high = np.quantile(draws, [(1 - LEVEL) / 2, (1 + LEVEL) / 2], axis=0)
-    return np.array([forecast, np.minimum(low, forecast), np.maximum(high, forecast)])
+def model_curves(scores: pd.DataFrame, run: RunRecord) -> dict[str, Curve]:
+    """The curve of each model that has enough sizes and splits to be continued."""
+    table, curves = split_scores(scores, "model"), {}
+    largest = scores.n_train.max()
+    chance = table["baseline"][largest].mean() if "baseline" in table else 0
+    for model in scores.model[scores.model != "baseline"].unique():
+        values = table[model].dropna().unstack("n_train")
+        sizes, whole = values.columns.to_numpy(float), values.dropna().to_numpy()
+        long_enough = len(sizes) >= FEWEST_SIZES and sizes[-1] >= LEAST_SPAN * sizes[0]
+        if long_enough and len(whole) > 1 and sizes[-1] == largest:
+            test_only = (
+                scores.fold_scores[scores.model == model].astype(str).str.contains("nan").any()
+            )
+            factor = variance_factor(values[largest].count(), run.test_share(largest, test_only))
+            errors = (whole - whole.mean(axis=0)) * np.sqrt(factor / (len(whole) - 1))
+            curves[model] = Curve(sizes, values.mean().to_numpy(), errors, chance)
+    return curves
 
 
-def refusal(scores: pd.DataFrame, design: Design, model: str) -> str | None:
-    """Why this model's curve cannot be extrapolated, if it cannot."""
-    if design.is_fixed:
+def models_with_skill(scores: pd.DataFrame, run: RunRecord) -> set[str]:
+    return set(scores.model[scores.family.isin(families_with_skill(scores, run))])
+
+
+def refusal(scores: pd.DataFrame, run: RunRecord) -> str:
+    """Why there is no forecast, where there is none."""
+    if scores.split.nunique() < 2:
         return "it needs two or more splits"
-    curves = model_curves(scores, model)
-    sizes = curves.columns
-    if len(sizes) < FEWEST_SIZES or sizes.max() < LEAST_SPAN * sizes.min():
+    if not model_curves(scores, run):
         return f"it needs {FEWEST_SIZES} training sizes that span a factor of {LEAST_SPAN}"
-    if len(curves) < 2:
-        return "it needs two or more splits"
-    if not beats_baseline(curves[sizes.max()], scores, design, sizes.max()):
-        return "no model beats the baseline at the largest size, so there is no curve to follow"
-    return None
+    return "no model clearly beats the baseline yet, so there is no curve to follow"
 
 
-def model_curves(scores: pd.DataFrame, model: str) -> pd.DataFrame:
-    """Test scores with a row for each complete split and a column for each size."""
-    rows = scores[scores.model == model]
-    return rows.pivot(index="split", columns="n_train", values="test_score").dropna()
-
-
-def forecast_table(scores: pd.DataFrame, design: Design) -> pd.DataFrame:
-    rows = []
-    for model in scores.model.unique():
-        if refusal(scores, design, model) is None:
-            curves = model_curves(scores, model)
-            largest = curves.columns.max()
-            at = np.round(largest * np.array(FACTORS)).astype(int)
-            bounds = extrapolate(curves, at, design.test_share(largest))
-            rows += [(model, *row) for row in zip(at, *bounds, strict=True)]
+def forecast_table(scores: pd.DataFrame, run: RunRecord) -> pd.DataFrame:
+    rows, skilled = [], models_with_skill(scores, run)
+    at = np.round(scores.n_train.max() * np.array(FACTORS)).astype(int)
+    for model, curve in model_curves(scores, run).items():
+        if model in skilled:
+            bounds = run.possible(extrapolate(curve, at))
+            people = _participants(run, at).astype(int)
+            rows += [(model, *row) for row in zip(at, *bounds, people, strict=True)]
     return pd.DataFrame(rows, columns=COLUMNS)
 
 
-def backtest(scores: pd.DataFrame, design: Design) -> pd.DataFrame:
-    """Hide each curve's largest sizes, forecast them from the rest, and compare."""
+def participants_needed(scores: pd.DataFrame, run: RunRecord, **goal: float | None) -> pd.DataFrame:
+    """For each model, the cohort at which its forecast reaches the goal, and an interval."""
+    wanted = _as_score(run, {name: value for name, value in goal.items() if value is not None})
+    curves, skilled = model_curves(scores, run), models_with_skill(scores, run)
+    if not curves:
+        raise InputError(f"There is no forecast to plan with: {refusal(scores, run)}.")
     rows = []
-    for model in scores.model.unique():
-        curves = model_curves(scores, model)
-        for known in curves.columns[FEWEST_SIZES - 1 : -1]:
-            if refusal(scores[scores.n_train <= known], design, model) is None:
-                at = np.array([n for n in curves if known < n <= max(FACTORS) * known])
-                bounds = extrapolate(curves.loc[:, :known], at, design.test_share(known))
-                rows += [
-                    (model, *row, known, curves[row[0]].mean(), curves[known].mean())
-                    for row in zip(at, *bounds, strict=True)
-                ]
-    return pd.DataFrame(rows, columns=[*COLUMNS, "largest_known", "observed", "last_known"])
+    for model, curve in curves.items():
+        beyond = np.geomspace(curve.sizes[-1], _FURTHEST * curve.sizes[-1], 120)
+        sizes = np.concatenate([curve.sizes[:-1], beyond])
+        ahead = extrapolate(curve, beyond)
+        # What was measured needs no law.
+        measured = curve.means + (ahead[:, :1] - curve.means[-1])
+        lines = np.hstack([measured[:, :-1], ahead])
+        likely, high, low = (_participants(run, _reaching(sizes, line, wanted)) for line in lines)
+        rows.append(
+            (model, likely, low, high) if model in skilled else (model, np.inf, low, np.inf)
+        )
+    return pd.DataFrame(rows, columns=["model", "participants", "low", "high"])
 
 
-def backtest_summary(tests: pd.DataFrame) -> pd.DataFrame:
-    """Coverage and errors of `backtest` rows, by how far ahead they look, and in all."""
-    measures = pd.DataFrame(
-        {
-            "coverage": tests.observed.between(tests.low, tests.high),
-            "mean width": tests.high - tests.low,
-            "mean error": (tests.score - tests.observed).abs(),
-            "mean error of no gain": (tests.last_known - tests.observed).abs(),
-        }
-    )
-    reach = np.where(tests.n_train > 2.5 * tests.largest_known, "2.5 to 4 times", "up to 2.5 times")
-    table = measures.groupby(reach).mean().iloc[::-1]
-    table.loc["all"] = measures.mean()
-    return table.rename_axis("size ahead")
+def _reaching(sizes: np.ndarray, line: np.ndarray, wanted: float) -> float:
+    """The size from which a line stays at the wanted score or above."""
+    short = np.flatnonzero(line < wanted)
+    if not len(short):
+        return sizes[0]
+    if short[-1] == len(line) - 1:
+        return np.inf
+    pair = slice(short[-1], short[-1] + 2)
+    return float(np.exp(np.interp(wanted, line[pair], np.log(sizes[pair]))))
+
+
+def _participants(run: RunRecord, n_train: np.ndarray | float) -> np.ndarray:
+    return cohort_size(run, n_train, fixed_holdout=run.options["holdout"] is not None)
+
+
+def _as_score(run: RunRecord, goal: dict[str, float]) -> float:
+    """The goal on the run's own metric. A well-calibrated model's R² is the square of its r."""
+    suited = ("accuracy",) if run.classes else ("r", "r2")
+    if len(goal) != 1 or not goal.keys() <= set(suited):
+        examples = "accuracy=0.7" if run.classes else "r=0.3 or r2=0.1"
+        raise InputError(
+            f"This run is scored by {METRIC_LABELS[run.metric]}. Give one goal, such as {examples}."
+        )
+    ((name, value),) = goal.items()
+    if not 0 < value < 1:
+        raise InputError(f"The goal {name}={value:g} must lie between 0 and 1.")
+    return value**2 if name == "r" else value

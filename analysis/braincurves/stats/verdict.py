@@ -3,18 +3,27 @@
 import pandas as pd
 
 from braincurves.design import Design
+from braincurves.splits import N_FOLDS
 from braincurves.stats.intervals import Interval
+from braincurves.stats.scores import by_split, fold_scores
 
 NONLINEAR_FAMILIES = ("kernel", "trees", "deep")
 COLUMNS = ["family", "n_train", "difference", "low", "high", "verdict"]
+_FOR_POWER = ((1.96 + 0.84) / 1.96) ** 2
 
 
-def family_scores(scores: pd.DataFrame) -> pd.DataFrame:
-    """The test score of each family's best model by validation: rows are (size, split)."""
-    best = scores.sort_values("val_score", ascending=False, kind="stable").drop_duplicates(
-        ["family", "n_train", "split"]
-    )
-    return best.pivot(index=["n_train", "split"], columns="family", values="test_score")
+def gain(ahead: pd.Series, behind: pd.Series, design: Design) -> Interval | None:
+    """The difference of two columns of `fold_scores` at one size, if they share two splits."""
+    differences = (ahead - behind).dropna()
+    splits = by_split(differences)
+    if len(splits) < 2:
+        return None
+    test_only = len(differences) < N_FOLDS * len(splits)
+    mean, low, high = design.interval(splits, splits.index[0][0], test_only)
+    # No gain takes a score out of its range.
+    start = by_split(behind[differences.index]).mean()
+    low, high = design.possible([start + low, start + high]) - start
+    return Interval(mean, min(float(low), mean), max(float(high), mean))
 
 
 def judge(gain: Interval, margin: float) -> str:
@@ -25,47 +34,53 @@ def judge(gain: Interval, margin: float) -> str:
     return "equivalent" if -margin <= gain.low and gain.high <= margin else "inconclusive"
 
 
-def verdict_table(scores: pd.DataFrame, design: Design, margin: float) -> pd.DataFrame:
-    """A row for each nonlinear family and size that shares two or more splits with the linear."""
-    best = family_scores(scores).reindex(columns=["linear", *NONLINEAR_FAMILIES])
-    rows = []
-    for family in NONLINEAR_FAMILIES:
-        for n_train, gains in (best[family] - best["linear"]).dropna().groupby("n_train"):
-            if len(gains) > 1:
-                gain = design.interval(gains, n_train, least_deviation=design.one_row)
-                rows.append((family, n_train, *gain, judge(gain, margin)))
-    return pd.DataFrame(rows, columns=COLUMNS)
-
-
-def beats_baseline(
-    test_scores: pd.Series, scores: pd.DataFrame, design: Design, n_train: int
-) -> bool:
-    """Whether these test scores, indexed by split, are above the baseline's beyond doubt."""
-    baseline = scores[(scores.model == "baseline") & (scores.n_train == n_train)]
-    gains = (test_scores - baseline.set_index("split").test_score).dropna()
-    return len(gains) > 1 and design.interval(gains, n_train).low > 0
+def skill(scores: pd.DataFrame, design: Design) -> dict[str, Interval]:
+    """Each family's lead over the baseline at the largest size."""
+    folds = fold_scores(scores[scores.n_train == scores.n_train.max()])
+    families = folds.columns.drop("baseline") if "baseline" in folds else []
+    leads = {family: gain(folds[family], folds["baseline"], design) for family in families}
+    return {family: lead for family, lead in leads.items() if lead}
 
 
 def families_with_skill(scores: pd.DataFrame, design: Design) -> list[str]:
-    """The families that beat the baseline at the largest size."""
-    largest = scores.n_train.max()
-    best = family_scores(scores).loc[largest]
-    return [family for family in best if beats_baseline(best[family], scores, design, largest)]
+    """The one judgement of skill, for the headline, the verdicts and the forecast."""
+    return [family for family, lead in skill(scores, design).items() if lead.low > 0]
 
 
-def final_verdicts(scores: pd.DataFrame, design: Design, margin: float) -> pd.DataFrame:
-    """The verdicts at the largest size, which read 'no skill' if no model beats the baseline."""
-    table = verdict_table(scores, design, margin)
-    table = table[table.n_train == scores.n_train.max()]
-    return table if families_with_skill(scores, design) else table.assign(verdict="no skill")
+def verdict_table(scores: pd.DataFrame, design: Design, margin: float) -> pd.DataFrame:
+    """A row for each nonlinear family and size that shares two or more splits with the linear.
+
+    Of two families that cannot be told from the baseline, neither is better: it only overfits less.
+    """
+    folds, skilled = fold_scores(scores), families_with_skill(scores, design)
+    rows = []
+    for family in (f for f in NONLINEAR_FAMILIES if f in folds and "linear" in folds):
+        for n_train, at_size in folds.groupby("n_train"):
+            if lead := gain(at_size[family], at_size["linear"], design):
+                verdict = judge(lead, margin)
+                winners = {"better": [family], "worse": ["linear"]}.get(verdict, [family, "linear"])
+                has_skill = not set(skilled).isdisjoint(winners)
+                rows.append((family, n_train, *lead, verdict if has_skill else "no skill"))
+    return pd.DataFrame(rows, columns=COLUMNS)
+
+
+def participants_to_settle(
+    difference: float, low: float, high: float, margin: float, design: Design
+) -> float:
+    """The cohort that would decide four times in five, were the true gain just as estimated.
+
+    An interval narrows with the root of the cohort, until it excludes 0 or lies within the margin.
+    """
+    narrow_enough = max(abs(difference), margin - abs(difference))
+    return _FOR_POWER * design.n_participants * ((high - low) / 2 / narrow_enough) ** 2
 
 
 def last_doubling(scores: pd.DataFrame, design: Design) -> tuple[int, int, Interval] | None:
     """The linear family's gain up to the largest size, from the size that is nearest to half."""
-    best = family_scores(scores)
-    if "linear" not in best:
+    folds = fold_scores(scores)
+    if "linear" not in folds:
         return None
-    curves = best["linear"].unstack("n_train").dropna()
+    curves = by_split(folds["linear"]).unstack("n_train").dropna()
     if min(curves.shape) < 2:
         return None
     *smaller, largest = curves.columns
