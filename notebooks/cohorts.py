@@ -16,7 +16,7 @@ recompute = False
 
 # %%
 from braincurves.chapter import Chapter
-from braincurves.prose import gain, say, summary, table, tally, tell
+from braincurves.prose import gain, pooled_gains, say, summary, table, tally, tell
 
 chapter = Chapter(profile, models, sizes, splits, seed, recompute, stands_in_for="UK Biobank")
 
@@ -36,8 +36,8 @@ tell(sex)
 # %% [markdown]
 # ## Is it the site?
 #
-# With `--confounds site`, each site's mean leaves both the measures and the age, so a score counts
-# only what the brain tells about age *within* a site. That is a harder task, and the scores are not
+# With `--confounds site`, each site's mean and scale leave the measures and its mean leaves the age, so a
+# score counts only what the brain tells about age *within* a site. That is a harder task, and the scores are not
 # comparable with those above. The gap between families is what to look at.
 
 # %%
@@ -49,10 +49,6 @@ say(
 )
 
 # %% [markdown]
-# Taking out a site's mean age leaves its *spread* of ages, and the slope of each measure on age can
-# differ between a site of children and one of adults. A lead that survives here is therefore not
-# explained by site means, but may still reflect who each site recruited.
-#
 # ## Is it the range of ages?
 #
 # The single cohorts differ in just that. A curved path through life should favour kernels where
@@ -77,6 +73,17 @@ say(tally(cohorts))
 # %% [markdown]
 # The cohorts also differ in size, and a narrow range of ages leaves little to predict with any
 # model. So this comparison can point to the range of ages, but cannot prove that it is the cause.
+#
+# ## Pooling the cohorts
+#
+# One cohort seldom settles a small gain. These four were recruited apart, though we could not check
+# that nobody is in two. The pooled cohort above counts once, and its parts not again. Each row is a
+# random-effects mean of the kernels' gain for age. The controls ran on every cohort, won or not, and
+# IXI and QTIM have no column of sites, so their gain stands unchanged in that row.
+
+# %%
+apart = chapter.studies(["lifespan-age", "rbc-thickness-age", "qtim-age", "ixi-age"])
+table(pooled_gains(apart, "kernel"))
 
 # %% tags=["remove-input"]
 chapter.close("cohorts")

@@ -17,7 +17,7 @@ recompute = False
 from braincurves import stored
 from braincurves.chapter import Chapter
 from braincurves.prose import say, table, tell
-from braincurves.stats import calibration
+from braincurves.simulations import flaws, traps
 
 chapter = Chapter(profile, models, sizes, splits, seed, recompute)
 
@@ -28,7 +28,7 @@ chapter = Chapter(profile, models, sizes, splits, seed, recompute)
 # site alone.
 
 # %%
-scanners, guard = calibration.traps(500, seed)["a number that is only site"]
+scanners, guard = traps.traps(500, seed)["a number that is only site"]
 scanners |= {"name": "simulated scanners", "models": "ridge,krr-rbf"}
 chapter.curves(chapter.train(**scanners), "Simulated data, with site ignored.")
 
@@ -48,25 +48,48 @@ tell(guarded)
 #
 # Each simulated cohort has 1,000 rows. The table gives the highest mean test score of any linear,
 # kernel or boosted model at any training size. Chance is 0 for R², and 0.5 for the two classes.
+# Relatives and repeat visits leak only with `--likeness off`, which the unguarded runs have.
 
 # %%
-traps = calibration.trap_summary(stored.stored_table("simulated-traps"))
-table(traps.reset_index())
+best = traps.summary(stored.stored_table("simulated-traps"))
+table(best.reset_index())
 say(
-    f"With the guards, no model is more than {(traps.guarded - traps.chance).max():.3f} above chance."
+    f"With the guards, no model is more than {(best.guarded - best.chance).max():.3f} above chance."
 )
 
 # %% [markdown]
 # | trap | guard | what you do |
 # | --- | --- | --- |
 # | selecting features on all rows | imputation, scaling and reductions are fitted on each cell's training rows | nothing: it cannot be turned off |
-# | repeat visits, or one scan under two ids | they stay on one side of every split | keep the id column |
-# | relatives | groups stay on one side of every split | `--group family` |
+# | repeat visits, or one scan under two ids | they are known by their ids or their likeness, and stay on one side of every split | nothing |
+# | relatives | families stay on one side of every split | keep the column of families, or name it with `--group` |
 # | site | taken out of measures and target, or balanced by weights | `--confounds site`; the report warns if site predicts the target |
 #
 # Two controls come with every study. The **baseline** ignores the data, and shows what chance
 # looks like. `--permute` shuffles the target and runs the whole pipeline: if a model then beats the
 # baseline, something leaks.
+
+# %% [markdown]
+# ## Flaws that favour a flexible model
+#
+# Nearly every flaw in a cohort hurts a linear model more than a kernel, and so looks like
+# nonlinearity. For each flaw below we simulated 100 cohorts of 900 scans whose truth is linear, and
+# set ridge against RBF kernel ridge with the default options. Cohorts with sites are adjusted for them.
+# In 40 more, a tenth of the target's variance is an interaction, which the guards must leave alone.
+# The linear cohorts of the last row have two classes as their target.
+
+# %%
+flawed = flaws.summary(stored.stored_table("simulated-flaws"))
+table(flawed.reset_index())
+say(
+    f"No flaw gave a false win in more than {flawed['false wins'].max():.0%} of its cohorts, and the "
+    f"interaction was found in at least {flawed['interaction found'].min():.0%}."
+)
+
+# %% [markdown]
+# [The methods](../book/methods.md#before-a-model) say how each is handled. A ceiling on the target, or
+# a site that is not adjusted for, really does bend the relation. There a kernel wins, and
+# [the run says why](verdict.ipynb#is-the-explanation-right).
 
 # %% tags=["remove-input"]
 chapter.close("controls")

@@ -130,7 +130,6 @@ say(
 - **Plain networks.** They are the papers' designs, with no augmentation and no pretraining, and only
   their penalty is tuned.
 - **Known sites.** Test rows come from the sites that the models trained on. A new scanner is a harder test.
-- **Confounds leave traces.** We take out means. A site's spread stays, and a nonlinear model can read it.
 """
 )
 
@@ -143,8 +142,8 @@ say(
 #    family hardly matters.
 # 2. **Compare on the same splits, with an interval.** Two means and a plain t test will find
 #    differences that a new cohort does not have {cite:p}`nadeau2003`.
-# 3. **Doubt a nonlinear win until you have tried site.** Run it again with `--confounds site`, and
-#    with `--group site` to test on new sites. Do not just regress confounds out of the features: that
+# 3. **Doubt a nonlinear win until you have tried site.** The run tries that, and a curve, after
+#    every win. Use `--group site` to test on new sites. Do not just regress confounds out of the features: that
 #    can leak them to a nonlinear model {cite:p}`hamdan2023`.
 # 4. **Read the curve before you change the model.** Set what a nonlinear family gains beside what
 #    [the forecast](forecast.ipynb) gives for twice the participants.

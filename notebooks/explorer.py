@@ -18,7 +18,8 @@ from braincurves.chapter import Chapter
 from braincurves.explorer import explore
 
 chapter = Chapter(profile, models, sizes, splits, seed, recompute)
-explore(chapter.studies(stored.definitions()), first="lifespan-age")
+computed = [name for name in stored.definitions() if stored.stored_results(name)]
+explore(chapter.studies(computed), first="lifespan-age")
 
 # %% [markdown]
 # A verdict holds for its cohort, and yours will differ in ages, scanners and measures. To get your

@@ -2,14 +2,15 @@
 # # Is the forecast right?
 #
 # Recruiting is expensive, so the question after "which model?" is "what would more participants
-# buy?" Learning curves tend to follow an inverse power law {cite:p}`cortes1994`:
-# the score nears a ceiling, and the gap
-# shrinks as a power of the training size. We fit that law to each curve, with the ceiling at most 1
-# and the exponent between 0.1 and 1, and read it off at up to four times the largest size.
+# buy?" Learning curves tend to follow an inverse power law {cite:p}`cortes1994`: the score nears a
+# ceiling, and the gap shrinks as a power of the training size. That law is too gloomy while a curve
+# has not yet turned, as with many weak measures. The law *A n / (n + K)* can follow such a curve. We
+# fit both, and continue the last measured score by the mean of the two.
 #
-# The 95% interval comes from refitting the law to redrawn curves. They vary as the splits do, with
-# the verdict's correction, and by as much again as the law misses the measured points. There is no
-# forecast without five sizes that span a factor of 8, or for a model that does not beat the baseline.
+# The 95% interval comes from refitting the laws to curves that are redrawn as another cohort's would
+# be. Each draw blends the two at random, and its rise may be off by a further fifth or so. There is no
+# forecast without five sizes that span a factor of 3, or for a family that does not clearly beat the
+# baseline.
 
 # %% tags=["parameters"]
 profile = None
@@ -20,12 +21,11 @@ seed = 0
 recompute = False
 
 # %%
-import pandas as pd
-
 from braincurves import charts, stored
 from braincurves.chapter import Chapter
 from braincurves.prose import say, table
-from braincurves.stats.forecast import backtest, backtest_summary
+from braincurves.simulations import forecasts
+from braincurves.stats.answer import plan_in_words
 
 chapter = Chapter(profile, models, sizes, splits, seed, recompute, stands_in_for="UK Biobank")
 
@@ -34,36 +34,44 @@ example = chapter.study("fcon1000-age")
 chapter.curves(example, "A forecast: age from the structural measures of fcon1000.", forecast=True)
 
 # %% [markdown]
-# ## The back-test
+# ## How many participants do I need?
 #
-# For every curve in this book, hide the largest sizes, forecast them from the rest, and compare.
-# The rival is the simplest one: assume that more data brings no further gain.
+# `braincurves plan run --reach r=0.85` reads the same curves the other way round, and gives the
+# cohort to recruit, with its validation and test sets. It may look far ahead, where the interval
+# grows and often has no upper end. For this cohort, a correlation of 0.85 with age takes:
 
 # %%
-studies = {name: stored.stored_results(name) for name in stored.definitions()}
-tests = pd.concat(
-    backtest(results.scores, results.run).assign(study=name)
-    for name, results in studies.items()
-    if results is not None
-).infer_objects()
-charts.figure(charts.backtest(tests), "The gain that was forecast, and the gain that came.")
-summary = backtest_summary(tests)
+if not example.forecast().empty:
+    say("\n".join(f"- {line}" for line in plan_in_words(example.participants_needed(r=0.85))))
+
+# %% [markdown]
+# ## A test on other people
+#
+# We drew 60 pilot studies of 500 from each of several populations, and forecast the linear model's
+# score at four times the training size. Then we trained at that size on people who were not in the
+# pilot. Two populations are simulated, with independent measures that explain half of the target. The
+# rival forecast is the simplest one: assume that more data brings no further gain.
+
+# %%
+tests = stored.stored_table("simulated-forecasts")
+charts.figure(
+    charts.backtest(tests),
+    "The gain that was forecast, and the gain that came. Two of the populations are simulated.",
+)
+summary = forecasts.summary(tests)
 table(summary.reset_index())
-overall = summary.loc["all"]
 say(
-    f"The interval held the observed mean in {overall.coverage:.0%} of {len(tests)} forecasts, "
-    f"from {tests.study.nunique()} studies. The mean error was {overall['mean error']:.3f}, "
-    f"against {overall['mean error of no gain']:.3f} for assuming no further gain. "
-    f"The intervals were {overall['mean width']:.3f} wide on average."
+    f"In every population, the interval held the observed score in at least {summary.coverage.min():.0%} "
+    f"of the forecasts. The mean error was {summary['mean error'].mean():.3f}, against "
+    f"{summary['mean error of no gain'].mean():.3f} for assuming no further gain."
 )
 
 # %% [markdown]
 # ## Limits
 #
-# The interval allows for the luck of the cohort, and the back-test does not face it: the hidden sizes
-# come from the same people and test sets as the known ones. That flatters the coverage, and forecasts
-# within a study are far from independent. New participants from another site or another age would
-# be a harder test, and no curve can foresee them.
+# A small pilot gives a wide interval, and it is the interval that you should plan with. The test
+# covers linear models up to four times the size. Its new participants also came from the same sites
+# and ages as the pilot's, and no curve can foresee others.
 
 # %% tags=["remove-input"]
 chapter.close("forecast")

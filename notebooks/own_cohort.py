@@ -26,6 +26,7 @@ exclude_ids = []
 split_ids = []
 task = None
 group = None
+likeness = None
 confounds = None
 models = None
 reduce = None
@@ -37,6 +38,7 @@ pool = None
 seed = 0
 clip = None
 margin = None
+explain = None
 permute = False
 profile = None
 network_profile = None
@@ -53,7 +55,7 @@ from braincurves.study import Study
 
 chapter = Chapter(profile, models, sizes, splits, seed, recompute)
 options = {name: value for name, value in globals().items() if name in Study.model_fields and value}
-options |= {"clip": clip}
+options |= {"clip": clip, "likeness": likeness}
 source = options.pop("data", None)
 if source is None:
     source = invented_cohort(400, seed)
@@ -90,10 +92,11 @@ table(results.verdict())
 #
 # | the answer | what to do |
 # | --- | --- |
-# | better | check it with `--confounds` and `--permute`, then use the nonlinear model |
+# | better, and explained | a linear model with that curve, or adjusted for site, does about as well |
+# | better, and not explained | check it with `--permute`, then use the nonlinear model |
 # | equivalent, or worse | use the linear model: it is faster, and its weights can be read |
-# | inconclusive | report the interval, not "no difference". More splits will narrow it little |
-# | no model beats the baseline | the measures tell too little at this size to compare models |
+# | inconclusive | report the interval, not "no difference". The answer says how many participants would settle it |
+# | no skill | the measures tell too little at this size to compare models |
 #
 # To test on scanners that the models have never seen, use `--group site`. To add boosted trees or
 # a network, use `--models linear,kernel,boosting,mlp`: the same folder computes only what is new.

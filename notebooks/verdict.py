@@ -6,21 +6,24 @@
 #
 # ## How it is reached
 #
-# In each split, take the best linear model and the best model of the other family, both by their
-# validation score, and subtract their test scores. The verdict rests on the 95% interval of the mean
-# difference:
+# In each split, 30% of the participants are held out and dealt into six folds. Each fold scores the
+# best linear model and the best model of the other family, both as the other five folds chose
+# them, so nobody is scored by a choice that they had a part in. The verdict rests on the 95%
+# interval of the mean difference over 24 splits:
 #
 # | verdict | the interval |
 # | --- | --- |
 # | better, worse | excludes 0 |
 # | equivalent | includes 0, and lies within the margin, ±0.01 unless you set `--margin` |
 # | inconclusive | anything else |
+# | no skill | is beside the point, as the leading family does not clearly beat the baseline |
 #
 # Splits of one cohort share their participants, so they agree more than new cohorts would, and a
-# plain t interval is too narrow. We widen it with the correction of {cite:t}`nadeau2003`, with
-# all other rows in place of their training size: over J splits, the
-# variance of the mean is s² × (1/J + test rows / all other rows). However many splits you run, the
-# second term stays. Only more participants shrink s. For accuracy, s is at least one test row's worth.
+# plain t interval is too narrow. We widen it with the correction of {cite:t}`nadeau2003`. Over
+# J splits, the variance of the mean is s² × (1/J + 1.25 × scored participants / all others). However
+# many splits you run, the second term stays, and only more participants shrink s. The factor of 1.25
+# is ours. Stratified splits all have the same spread of the target, which new cohorts do not, and we
+# set the factor on other simulated cohorts than those below.
 
 # %% tags=["parameters"]
 profile = None
@@ -33,52 +36,73 @@ recompute = False
 # %%
 from braincurves import stored
 from braincurves.chapter import Chapter
-from braincurves.data.simulate import partly_nonlinear
+from braincurves.data.simulate import factor_cohort
 from braincurves.prose import say, table, tell
-from braincurves.stats import calibration
+from braincurves.simulations import causes, verdicts
 
 chapter = Chapter(profile, models, sizes, splits, seed, recompute)
 
 # %% [markdown]
 # ## One simulated cohort
 #
-# A thousand people have ten measures. Part of the target is their sum, part is the product of two
-# of them, which no linear model can see, and the rest is noise.
+# Five hundred people have 100 measures, which share 12 factors. The target is mostly linear in three
+# of the factors. A small part is a square and a product, which no linear model can see.
 
 # %%
-share = calibration.NONLINEAR_SHARES["partly nonlinear"]
-X, y = partly_nonlinear(calibration.N_PEOPLE, calibration.LINEAR_SHARE, share, seed=seed)
+X, y = factor_cohort(verdicts.N_PEOPLE, seed, curved=True)
 cohort = chapter.train(X, y, name="a simulated cohort", models="ridge,krr-rbf")
 chapter.gains(cohort, "Simulated data: the gain of kernel ridge over ridge.")
 tell(cohort)
 
 # %% [markdown]
-# ## Two hundred of them
+# ## Over a thousand of them
 #
-# Half of the cohorts are like that one, and half are purely linear. Each gets ten splits at a
-# training size of 700, with ridge against RBF kernel ridge on the `standard` grids. The true gain is
-# the mean difference over all cohorts of a kind. The other columns are shares of the simulated cohorts.
+# Each setting has cohorts of 500, of which half are curved and half are purely linear. One linear
+# model meets one kernel model on the `standard` grids. All are simulated, except that RBC's are
+# drawn from its real parcel volumes, with the real age or with a target that we made linear in them.
+# The check on networks is smaller, and gives them the short `quick` training and ten splits.
+#
+# The true gain is the mean difference over all cohorts of a kind. *Coverage* is the share of intervals
+# that hold it, and should be near 0.95. *False better* is the share of linear cohorts in which the
+# other family won, and *found* is that share among the curved ones.
 
 # %%
-trials = stored.stored_table("simulated-verdicts")
-shares = calibration.verdict_summary(trials)
+shares = verdicts.summary(stored.stored_table("simulated-verdicts"))
 table(shares.reset_index())
-linear, nonlinear = shares.loc["linear"], shares.loc["partly nonlinear"]
-checks = {
-    f"A false *better* on {linear.better:.0%} of linear cohorts (at most 5%)": linear.better
-    <= 0.05,
-    f"Coverage of {shares.coverage.min():.0%} or more (at least 88%)": shares.coverage.min()
-    >= 0.88,
-    f"A gain of {nonlinear['true gain']:.3f} found in {nonlinear.better:.0%} (at least 80%)": (
-        nonlinear.better >= 0.8
-    ),
-}
-say("\n".join(f"- {check}: {'met' if met else '**not met**'}." for check, met in checks.items()))
+say(
+    f"In the worst setting, {shares.coverage.min():.0%} of the intervals held the truth, where a "
+    f"plain t interval managed {shares['coverage of a plain t interval'].min():.0%}. A false win came "
+    f"up in at most {shares['false better'].max():.1%} of a setting's linear cohorts."
+)
 
 # %% [markdown]
-# These cohorts are independent people with ten clean measures. With groups, few sites or three
-# splits, intervals are less certain, and each chart of gains holds many intervals of which one in
-# twenty will miss. The headline therefore uses the largest size alone.
+# With few groups or three splits, intervals are less certain. Each chart of gains also holds many
+# intervals, of which one in twenty will miss, so the headline uses the largest size alone.
+#
+# ## Is the explanation right?
+#
+# After a win, the run asks whether something simple would have done as well.
+#
+# | control | what changes |
+# | --- | --- |
+# | curved target | linear models may pass their predictions through one smooth curve |
+# | curved measures | linear models get a small curve for each measure |
+# | site | both families work within sites |
+# | all | these together |
+#
+# A control explains a win if it removes half of the gain, and leaves none clearly above the margin.
+# We planted each cause below in 30 simulated cohorts of 1,500. For an interaction, the right answer
+# is that no control explains it. The table gives shares of the cohorts.
+
+# %%
+named = causes.summary(stored.stored_table("simulated-causes"))
+table(named.reset_index(), digits=2)
+say(f"Each cause was named rightly in at least {named['named rightly'].min():.0%} of its cohorts.")
+
+# %% [markdown]
+# One cause can look like another. Sites that recruited different ages each see one stretch of a
+# curve, so a line for each site fits as well as the curve does. The headline then names both, and
+# says that the data cannot separate them.
 
 # %% tags=["remove-input"]
 chapter.close("verdict")

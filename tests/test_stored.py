@@ -7,7 +7,7 @@ import pytest
 from braincurves import InputError, stored
 from braincurves.chapter import Chapter
 from braincurves.data.simulate import partly_nonlinear
-from braincurves.stats import calibration
+from braincurves.simulations import SIMULATIONS, causes, flaws, forecasts, traps, verdicts
 from braincurves.updating import update_results
 
 ROOT = Path(__file__).parent.parent
@@ -19,27 +19,51 @@ def in_the_book(monkeypatch):
 
 
 def test_no_stored_study_is_stale(in_the_book):
-    names = stored.definitions()
-    stale = [name for name in names if not stored.from_results(name, stored.defined_study(name))]
-    assert not stale, "run `make results`"
+    studies = {
+        name: stored.without_pending(name, stored.defined_study(name))
+        for name in stored.definitions()
+        if stored.stored_results(name)
+    }
+    stale = [name for name, study in studies.items() if not stored.from_results(name, study)]
+    assert len(studies) > 40 and not stale, "run `make results`"
+
+
+@pytest.mark.parametrize("name", [name for name in SIMULATIONS if name != "simulated-traps"])
+def test_a_stored_simulation_is_whole_and_comes_out_again(in_the_book, name):
+    table, trials = stored.stored_table(name).set_index("trial"), dict(SIMULATIONS[name]())
+    assert set(table.index) == set(trials)
+    label, trial = next(iter(trials.items()))
+    numbers = {key: value for key, value in trial()[0].items() if isinstance(value, float)}
+    assert numbers == pytest.approx(table.loc[label, list(numbers)].to_dict(), abs=0.005)
 
 
 def test_the_verdict_is_calibrated(in_the_book):
-    trials = stored.stored_table("simulated-verdicts")
-    shares = calibration.verdict_summary(trials)
-    assert trials.truth.value_counts().min() >= 100
-    assert shares.better["linear"] <= 0.05
-    assert shares.coverage.min() >= 0.88
-    assert shares["true gain"]["partly nonlinear"] == pytest.approx(0.1, abs=0.01)
-    assert shares.better["partly nonlinear"] >= 0.8
-    label, trial = next(calibration.verdict_trials())
-    assert trial()[0]["low"] == pytest.approx(trials.set_index("trial").low[label], abs=0.005)
+    shares = verdicts.summary(stored.stored_table("simulated-verdicts"))
+    assert shares.query("cohorts >= 200").coverage.min() >= 0.92
+    assert shares["false better"].max() <= 0.05
+    assert shares.found["a number"] >= 0.75
+
+
+def test_no_flaw_gives_false_wins_or_hides_true_ones(in_the_book):
+    shares = flaws.summary(stored.stored_table("simulated-flaws"))
+    assert shares["false wins"].max() <= 0.05
+    assert shares["interaction found"].min() >= 0.8
+
+
+def test_planted_causes_are_named(in_the_book):
+    shares = causes.summary(stored.stored_table("simulated-causes"))
+    assert shares["named rightly"].min() >= 0.9
+    assert shares["site named alone"].filter(like="curve").max() == 0
+
+
+def test_forecasts_hold_on_other_people(in_the_book):
+    assert forecasts.summary(stored.stored_table("simulated-forecasts")).coverage.min() >= 0.88
 
 
 def test_no_stored_trap_leaks(in_the_book):
-    traps = calibration.trap_summary(stored.stored_table("simulated-traps"))
-    assert len(traps) == 5
-    assert (traps.guarded < traps.chance + 0.05).all()
+    best = traps.summary(stored.stored_table("simulated-traps"))
+    assert len(best) == 5
+    assert (best.guarded < best.chance + 0.05).all()
 
 
 @pytest.fixture
@@ -75,6 +99,16 @@ def test_a_chapter_needs_no_data_for_stored_cells(small_book):
 def test_a_chapter_computes_the_rest_and_leaves_results_alone(small_book, parameters, n_computed):
     assert chapter(**parameters).study("toy").n_computed == n_computed
     assert small_book == {path: path.read_bytes() for path in Path("results/toy").iterdir()}
+
+
+def test_a_chapter_does_without_pending_models_and_says_so(small_book, monkeypatch):
+    studies = Path("notebooks/studies.yml")
+    studies.write_text(studies.read_text().replace("lasso", "lasso, mlp"))
+    said, page = [], chapter()
+    monkeypatch.setattr("braincurves.chapter.say", said.append)
+    assert set(page.study("toy").scores.model) == {"baseline", "ridge", "lasso"}
+    page.close("toy")
+    assert "Still being computed:** `mlp`" in said[0]
 
 
 def test_stored_results_follow_a_changed_file(small_book):

@@ -68,7 +68,7 @@ check("1.1", new_score, model, X, age)
 # | validation | choose the shrinkage |
 # | test | give the score, and decide nothing |
 #
-# `learning_curves` does that at each **training size**, and repeats it on ten random splits.
+# `learning_curves` does that at each **training size**, and repeats it on many random splits.
 #
 # **Predict:** does going from 200 to 400 participants add as much as going from 25 to 50?
 

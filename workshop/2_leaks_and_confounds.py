@@ -31,7 +31,7 @@ memory = pd.Series(rng.standard_normal(200), name="memory")
 
 # %% [markdown]
 # That is a lot of voxels for 200 people, so keep the 50 that correlate best with memory. Then do
-# everything by the book: training, validation and test sets, and ten splits.
+# everything by the book: training, validation and test sets, and repeated splits.
 #
 # **Predict** the test R².
 
@@ -69,7 +69,8 @@ check("2.1", honest, selected)
 # ## A win for the kernel
 #
 # The next cohort has 150 families of four. Siblings have similar brains and similar scores, but
-# nothing links a brain to a score. Nothing is selected this time.
+# nothing links a brain to a score. Nothing is selected this time. braincurves would notice such
+# lookalikes and keep them together, so we turn that off, to see what a plain random split does.
 #
 # **Predict** which model gains more from having met a participant's siblings.
 
@@ -78,7 +79,7 @@ siblings = simulate.lookalikes(600, np.random.default_rng(0), per_set=4, spread=
 brains, family = siblings["X"], siblings["sets"]
 score = pd.Series(siblings["y"], name="score")
 
-setup = {"models": ["ridge", "krr-rbf"], "name": "simulated cohort"}
+setup = {"models": ["ridge", "krr-rbf"], "name": "simulated cohort", "likeness": "off"}
 mixed = learning_curves(brains, score, **setup)
 display(mixed)
 
@@ -149,8 +150,8 @@ check("2.3", controlled, half_cleaned)
 # `confounds=site` is enough. `confounds={"site": site}` also names it in the answer.
 
 # %% [markdown] tags=["meaning"]
-# Both models are back at chance. The guard has a limit, though: it takes out means. If there is a
-# real effect and each scanner scales it differently, a kernel can still gain by telling them apart.
+# Both models are back at chance. The option also evens out the scanners' spreads, so a real effect
+# that each scanner scales differently is no gain for a kernel either.
 
 # %% [markdown]
 # ### Exercise 2.4: review three studies

@@ -7,6 +7,7 @@ from typing import Any
 from braincurves import charts, stored
 from braincurves.api import learning_curves
 from braincurves.data.catalog import CATALOG
+from braincurves.errors import joined
 from braincurves.models.registry import FAMILIES, MODELS, choose_models
 from braincurves.prose import plain, say
 from braincurves.results import Results
@@ -29,6 +30,7 @@ class Chapter:
     stands_in_for: str = ""
     """The restricted cohort that the paper used, which each open cohort's figure then names."""
     _used: list[Results] = field(default_factory=list)
+    _pending: dict[str, list[str]] = field(default_factory=dict)
 
     def study(self, name: str, **changes: Any) -> Results:
         """A study of notebooks/studies.yml, from results/ as far as it is there."""
@@ -43,6 +45,9 @@ class Chapter:
         profile = self.profile or changes.get("profile")
         options = changes | options | {"profile": profile, "network_profile": profile}
         study = stored.defined_study(name, **options)
+        if not self.models and "data" not in changes and (pending := stored.pending_models(name)):
+            study = stored.without_pending(name, study)
+            self._pending[name] = pending
         return self._count(stored.obtain(name, study, self.recompute))
 
     def studies(self, names: Iterable[str]) -> dict[str, Results]:
@@ -100,6 +105,12 @@ class Chapter:
         computed = sum(results.n_computed for results in self._used)
         used = {cell for results in self._used for cell in results.scores.cell}
         loaded = max(len(used) - computed, 0)
+        if self._pending:
+            models = sorted({f"`{model}`" for each in self._pending.values() for model in each})
+            say(
+                f"**Still being computed:** {joined(models)}. This page does without them in "
+                f"{len(self._pending)} of its studies."
+            )
         if not used:
             say(f"To run this page again:\n\n```\nbraincurves book {notebook}\n```")
             return

@@ -57,7 +57,7 @@ def error_table(studies: Mapping[str, Results]) -> pd.DataFrame:
             gains = (1 - cells[judged_by] / baseline).dropna()
             gain = (gains.mean(), np.nan, np.nan)
             if len(gains) > 1:
-                gain = results.run.interval(gains, largest)
+                gain = results.run.interval(gains, largest, test_only=True)
             errors = cells[["train_mse", "val_mse", "mse"]].mean()
             rows.append((label * (model != "baseline"), model, family, len(cells), *errors, *gain))
     columns = "set model family splits train validation test gain low high"

@@ -9,10 +9,13 @@ import pandas as pd
 from IPython.display import HTML, Markdown, display
 
 from braincurves import stored
+from braincurves.errors import joined
 from braincurves.results import Results
 from braincurves.scoring import METRIC_LABELS
-from braincurves.stats.answer import FAMILY_NAMES, joined, signed_interval
-from braincurves.stats.verdict import family_scores, final_verdicts
+from braincurves.stats.answer import FAMILY_NAMES, signed_interval
+from braincurves.stats.intervals import Interval
+from braincurves.stats.pooling import pooled
+from braincurves.stats.scores import split_scores
 
 _OUTCOMES = {
     "better": "beat linear models",
@@ -67,9 +70,8 @@ def summary(studies: Mapping[str, Results]) -> pd.DataFrame:
     rows = []
     for label, results in studies.items():
         largest = results.scores.n_train.max()
-        best = family_scores(results.scores).loc[largest].mean()
-        found = final_verdicts(results.scores, results.run, results.run.options["margin"])
-        for row in found.itertuples():
+        best = split_scores(results.scores).loc[largest].mean()
+        for row in results.final_verdict().itertuples():
             rows.append(
                 {
                     "study": label,
@@ -78,6 +80,7 @@ def summary(studies: Mapping[str, Results]) -> pd.DataFrame:
                     "against": FAMILY_NAMES[row.family],
                     "gain": signed_interval(row.difference, row.low, row.high),
                     "verdict": row.verdict,
+                    "explained by": row.explained_by.replace(",", " or "),
                 }
             )
     return pd.DataFrame(rows)
@@ -98,9 +101,33 @@ def tally(studies: Mapping[str, Results]) -> str:
     return " ".join(sentences)
 
 
+def pooled_gains(studies: Mapping[str, Results], family: str) -> pd.DataFrame:
+    """A family's gain in cohorts that share nobody, and their pooled gain, after each control."""
+    gains: dict[str, dict[str, Interval]] = {}
+    for results in studies.values():
+        plain_gain = results.final_verdict().assign(control="none")
+        rows = pd.concat([plain_gain, results.explanations()]).query("family == @family")
+        left = {
+            row.control: Interval(row.difference, row.low, row.high) for row in rows.itertuples()
+        }
+        if len(left) > 1:
+            left.setdefault("site", left["none"])
+            for control, interval in left.items():
+                gains.setdefault(control, {})[results.run.dataset] = interval
+    return pd.DataFrame(
+        {
+            "control": control,
+            **{cohort: interval.mean for cohort, interval in cohorts.items()},
+            "pooled gain": signed_interval(*pooled(list(cohorts.values()))),
+        }
+        for control, cohorts in gains.items()
+        if len(cohorts) > 1
+    )
+
+
 def gain(results: Results, family: str) -> str:
     """A family's gain over linear models at the largest size, with its interval."""
     rows = results.verdict().query("family == @family")
     if rows.empty:
-        return "an amount that these parameters do not measure"
+        return "an amount that this page does not measure"
     return signed_interval(*rows.iloc[-1][["difference", "low", "high"]])

@@ -1,6 +1,7 @@
 """The book's studies: defined in notebooks/studies.yml, with their scores kept in results/."""
 
 import hashlib
+from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -12,9 +13,10 @@ from filelock import FileLock
 from braincurves.api import open_run
 from braincurves.data.catalog import CATALOG
 from braincurves.data.sources import matching_files
-from braincurves.engine import outcomes_in, score_table
+from braincurves.engine import control_table, outcomes_in, score_table
 from braincurves.errors import InputError, unknown_name
-from braincurves.plan import plan_cells
+from braincurves.models.registry import choose_models
+from braincurves.plan import plan_cells, plan_controls
 from braincurves.record import shareable_options
 from braincurves.results import Results, load
 from braincurves.study import Study, make_study
@@ -28,6 +30,7 @@ _CELL_OPTIONS = {
     "profile",
     "network_profile",
     "margin",
+    "explain",
     "jobs",
     "scheduler",
 }
@@ -69,11 +72,33 @@ def from_results(name: str, study: Study) -> Results | None:
         return None
     if any(source in CATALOG and source != stored.run.dataset for source in study.data):
         return None
-    cells, outcomes = plan_cells(stored.run, study), outcomes_in(stored.scores)
+    cells, outcomes = plan_cells(stored.run, study), outcomes_in(stored)
     if any(cell.key not in outcomes for cell in cells):
         return None
     run = stored.run.model_copy(update={"options": options})
-    return Results(score_table(run, cells, outcomes), run)
+    results = Results(score_table(run, cells, outcomes), run)
+    controls = plan_controls(run, study, cells, results.final_verdict())
+    if any(cell.key not in outcomes for each in controls.values() for cell in each):
+        return None
+    return replace(results, control_scores=control_table(run, controls, outcomes))
+
+
+def pending_models(name: str) -> list[str]:
+    """The study's models that results/ does not hold yet."""
+    stored = stored_results(name)
+    if stored is None:
+        return []
+    models = choose_models(defined_study(name).models, stored.run)
+    return [model.name for model in models if model.name not in set(stored.scores.model)]
+
+
+def without_pending(name: str, study: Study) -> Study:
+    """The study with those of its models that results/ holds."""
+    stored, pending = stored_results(name), pending_models(name)
+    if stored is None or not pending:
+        return study
+    models = [m.name for m in choose_models(study.models, stored.run) if m.name not in pending]
+    return study.model_copy(update={"models": tuple(models)})
 
 
 def obtain(name: str, study: Study, recompute: bool = False) -> Results:
@@ -88,7 +113,7 @@ def obtain(name: str, study: Study, recompute: bool = False) -> Results:
     with FileLock(f"{folder}.lock"):  # chapters run side by side, and may share a study
         run = open_run(study, folder)
         if stored := stored_results(name):
-            run.outcomes = outcomes_in(stored.scores) | run.outcomes
+            run.outcomes = outcomes_in(stored) | run.outcomes
         return run.complete()
 
 

@@ -7,12 +7,13 @@ import pandas as pd
 
 from braincurves import guerdan, stored
 from braincurves.api import open_run
+from braincurves.engine import outcomes_in
 from braincurves.errors import InputError
 from braincurves.figures import FIGURES
 from braincurves.files import write_table
 from braincurves.models.registry import check_names, choose_models
 from braincurves.results import save_scores
-from braincurves.stats.calibration import SIMULATIONS
+from braincurves.simulations import SIMULATIONS
 from braincurves.stats.winners_curse import error_correlations
 from braincurves.study import Study, make_study
 
@@ -49,7 +50,7 @@ def _update_study(name: str, study: Study, models: str | None) -> str:
             f"{len(failed):,} cells of {name} failed, so results/{name} stays as it was. "
             "Mend the cause, or take the model out of notebooks/studies.yml."
         )
-    if before is None or set(before.scores.cell) != set(results.scores.cell):
+    if before is None or outcomes_in(before).keys() != outcomes_in(results).keys():
         folder = stored.book_root() / "results" / name
         folder.mkdir(exist_ok=True)
         save_scores(results, folder)
@@ -60,10 +61,11 @@ def _update_simulation(name: str) -> str:
     path = stored.book_root() / "results" / f"{name}.csv"
     rows = stored.stored_table(name).to_dict("records") if path.exists() else []
     trials = dict(SIMULATIONS[name]())
+    done = {row["trial"] for row in rows}
     for label, trial in trials.items():
-        if not any(row["trial"] == label for row in rows):
+        if label not in done:
             rows += [{"trial": label, **row} for row in trial()]
-            write_table(path, pd.DataFrame(rows))
+            write_table(path, pd.DataFrame(rows).round(5))
     return f"{len(trials):,} trials"
 
 

@@ -8,11 +8,12 @@ from braincurves import guerdan
 from braincurves.claims import Ledger
 from braincurves.claims.quantities import describe, site_score
 from braincurves.claims.rules import FAILS, ON_SAME_DATA, ON_STAND_IN
+from braincurves.errors import joined
 from braincurves.prose import plain
 from braincurves.results import Results
-from braincurves.stats.answer import FAMILY_NAMES, joined, signed_interval
+from braincurves.stats.answer import FAMILY_NAMES, signed_interval
 from braincurves.stats.intervals import LEVEL
-from braincurves.stats.verdict import final_verdicts, last_doubling
+from braincurves.stats.verdict import last_doubling
 
 Studies = Mapping[str, Results]
 _SMALL_COHORT = 500
@@ -23,11 +24,9 @@ def verdicts(studies: Studies) -> pd.DataFrame:
     rows = [
         {"study": name, "label": describe(results), **row}
         for name, results in studies.items()
-        for row in final_verdicts(
-            results.scores, results.run, results.run.options["margin"]
-        ).to_dict("records")
+        for row in results.final_verdict().to_dict("records")
     ]
-    columns = "study label family n_train difference low high verdict"
+    columns = "study label family n_train difference low high verdict explained_by"
     return pd.DataFrame(rows, columns=columns.split())
 
 
@@ -65,7 +64,7 @@ def abstract(reference: Studies, brains: Studies, intelligence: Studies) -> str:
     if len(ahead):
         results += (
             f" Site alone predicts the target in {len(by_site)} of those {len(ahead)} wins. We "
-            f"repeated {len(twins)} with each site's mean taken out, and {n_survivors or 'none'} "
+            f"repeated {len(twins)} within sites, and {n_survivors or 'none'} "
             "could still be told from zero."
         )
     if intelligence:
@@ -107,6 +106,7 @@ def wins(studies: Studies) -> str:
     lines = [
         f"- {plain(row.label)}: {FAMILY_NAMES[row.family]}, by "
         f"{signed_interval(row.difference, row.low, row.high)} at {row.n_train:,}."
+        + (f" Explained by: {row.explained_by.replace(',', ' or ')}." if row.explained_by else "")
         + (f" Site alone scores {site:.2f}." if (site := site_score(studies[row.study])) else "")
         for row in ahead.itertuples()
     ]
@@ -130,7 +130,7 @@ def after_site(studies: Studies) -> str:
             lines.append(f"- {plain(before.label)}: the lead {fate}, at {interval}.")
     if not lines:
         return "No lead of kernels was measured both with and without site."
-    return "\n".join(["With each site's mean taken out:\n", *lines])
+    return "\n".join(["Within sites:\n", *lines])
 
 
 def resolution(studies: Studies) -> str:
@@ -154,7 +154,7 @@ def networks(studies: Studies) -> str:
     """How much data the networks had."""
     deep = [results for results in studies.values() if (results.scores.family == "deep").any()]
     if not deep:
-        return "These parameters run no network on brains."
+        return "This page has no network on brains."
     largest = max(results.scores.n_train.max() for results in deep)
     sentence = f"Our networks saw at most {largest:,} brains"
     if on_images := [r.scores.n_train.max() for r in deep if r.run.image_shape]:

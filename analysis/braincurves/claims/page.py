@@ -20,8 +20,8 @@ from braincurves.claims.rules import (
     RESTRICTED,
     STATUSES,
 )
+from braincurves.errors import joined
 from braincurves.files import as_csv
-from braincurves.stats.answer import joined
 
 _KINDS = {HOLDS: "for", FAILS: "against", OPEN: "open", LEANS: "open"}
 _KINDS |= {

@@ -8,11 +8,10 @@ import numpy as np
 import pandas as pd
 
 from braincurves.data.catalog import CATALOG
+from braincurves.errors import joined
 from braincurves.models.registry import FAMILIES
 from braincurves.results import Results
-from braincurves.stats.answer import joined
 from braincurves.stats.intervals import LEVEL, Interval
-from braincurves.stats.verdict import family_scores
 
 
 @dataclass(frozen=True)
@@ -109,8 +108,8 @@ def measure(quantity: Quantity, studies: Mapping[str, Results]) -> Measurement |
     used = tuple({term.study: studies[term.study] for term in quantity.weights}.values())
     run, n_train = used[0].run, max(size for *_, size in parts)
     if len(values) > 1:
-        interval = run.interval(values, n_train, run.one_row)
-        deviation = max(values.std(), run.one_row)
+        interval = run.interval(values, n_train, test_only=True)
+        deviation = max(values.std(), 1 / run.n_test if run.classes else 0)
     elif len(parts) == 1 and run.metric == "accuracy":
         interval, deviation = _binomial(values.iloc[0], run.n_test)
     else:
@@ -159,7 +158,9 @@ def _cells(term: Score, scores: pd.DataFrame) -> pd.DataFrame:
 
 def _by_split(term: Score, cells: pd.DataFrame, scores: pd.DataFrame) -> pd.Series:
     size = cells.n_train.iloc[0]
-    best = family_scores(cells.assign(family="best")).loc[size, "best"]
+    # The papers' claims are about their protocol: a choice on validation, and a score on test.
+    ranked = cells.sort_values("val_score", ascending=False, kind="stable")
+    best = ranked.drop_duplicates("split").set_index("split").test_score.sort_index()
     if not term.error_removed:
         return best
     baseline = scores[(scores.model == "baseline") & (scores.n_train == size)].set_index("split")

@@ -50,7 +50,8 @@ def _choice(name: str, results: Results) -> dict[str, Any]:
         )
     answers = []
     for n_train, scores in results.scores.groupby("n_train"):
-        verdict, details = verdict_in_words(Results(scores, run))
+        at_size = results if n_train == results.scores.n_train.max() else Results(scores, run)
+        verdict, details = verdict_in_words(at_size)
         answers.append({"size": int(n_train), "verdict": verdict, "details": " ".join(details)})
     return {
         "study": name,

@@ -5,25 +5,20 @@ import pandas as pd
 
 from braincurves.charts import style
 from braincurves.results import Results
-from braincurves.stats.verdict import family_scores
+from braincurves.stats.scores import mean_scores
 
 # Intervals at tiny sizes would otherwise flatten the rest.
 _BOUNDS = {"gain": (-0.3, 0.3), "score": (-0.25, 1)}
-_AXES = {"gain": "Gain in test accuracy or R²", "score": "Test accuracy or R²"}
+_AXES = {"gain": "Gain in accuracy or R²", "score": "Held-out accuracy or R²"}
 _TITLES = {"gain": "Gain over the best linear model", "score": "Learning curves"}
 
 
 def family_rows(results: Results) -> pd.DataFrame:
     """Each family's score and gain at each size: measure, family, n_train, mean, low, high."""
     columns = ["family", "n_train", "mean", "low", "high"]
-    scores = [
-        (family, n_train, *results.run.interval(values, n_train))
-        for family, column in family_scores(results.scores).drop(columns="baseline").items()
-        for n_train, values in column.dropna().groupby("n_train")
-        if len(values) > 1
-    ]
+    scores = mean_scores(results.scores, results.run, "family").rename(columns={"score": "mean"})
     gains = results.verdict().rename(columns={"difference": "mean"})[columns]
-    tables = {"score": pd.DataFrame(scores, columns=columns), "gain": gains}
+    tables = {"score": scores[scores.family != "baseline"].dropna(), "gain": gains}
     return pd.concat(table.assign(measure=name) for name, table in tables.items()).round(4)
 
 
