@@ -197,3 +197,14 @@ def test_cohorts_that_agree_by_luck_are_no_surer_than_their_errors():
     precise, vague = Interval(0.05, 0.04, 0.06), Interval(0.051, -0.15, 0.25)
     found = pooled([precise, vague, vague])
     assert found.mean == pytest.approx(0.05, abs=1e-4) and found.low < 0.04
+
+
+def test_a_control_that_outgrows_the_memory_does_not_cost_the_answer(monkeypatch, capsys):
+    def fits(cells, dataset):
+        return "curved measures" not in cells[0].controls
+
+    monkeypatch.setattr("braincurves.engine.fits_in_memory", fits)
+    options = {"models": "ridge,krr-rbf", "single_size": True, "splits": 2, "explain": "always"}
+    results = learning_curves(*partly_nonlinear(100, 0.5, 0), **options)
+    assert list(results.explanations().control) == ["curved target"]
+    assert "'curved measures' needs more memory" in capsys.readouterr().err

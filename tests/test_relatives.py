@@ -41,6 +41,8 @@ def test_one_longitudinal_base_is_one_participant(pattern):
     ids = [pattern.format(row // 2, row % 2) for row in range(N)]
     run = planned({"participant_id": ids})
     assert (run.design.n_rows, run.design.n_participants, n_parted(run, ids)) == (N, N / 2, 0)
+    X = run.dataset.X
+    assert learning_curves(X, X[:, 0], ids=ids, models="baseline").run.n_participants == N / 2
 
 
 @pytest.mark.parametrize("name", ["fsid-base", "record_id", "Subject", "base_id"])

@@ -56,7 +56,7 @@ MISTAKES = [
     ("4.2", f"learning_curves({FILES}, missing='age=none')", "real age"),
     ("4.2", f"learning_curves({FILES}, missing='age=999')", "withdrew"),
     ("4.3", "'runs/first'", "--confounds site"),
-    ("4.3", f"learning_curves({MENDED}, confounds='site')", "--group family"),
+    ("4.3", f"learning_curves({MENDED}, confounds='site', group='none')", "siblings are split"),
     ("4.3", f"learning_curves({MENDED}, group='site')", "new scanner"),
     ("4.4", "['report.html', 'private/excluded.csv']", "who withdrew"),
     ("4.4", "['report.html']", "send more"),

@@ -113,20 +113,20 @@ display(known.query("family <= 3"))
 # %% [markdown]
 # ### Exercise 4.3: guard it
 #
-# Add the two options that this cohort needs, each with the name of a column, and write to
-# `--out runs/guarded`. **Predict:** does the score fall to 0, as it did in lesson 2?
+# The first run dealt with one of the two by itself: find the line that says so. Add the option for
+# the other, and write to `--out runs/guarded`. **Predict:** does the score fall to 0, as it did in lesson 2?
 
 # %% tags=["solution"]
-# Your command from exercise 4.2, with two more options and another folder.
+# Your command from exercise 4.2, with one more option and another folder.
 # !braincurves run cohort/participants.tsv cohort/aseg.tsv --target age \
 #     --models ridge,krr-rbf --missing age=999 --exclude-ids cohort/withdrawn.txt \
-#     --confounds site --group family --out runs/guarded
+#     --confounds site --out runs/guarded
 
 check("4.3", "runs/guarded")
 
 # %% [markdown] tags=["hint"]
-# The options are `--group` and `--confounds`. Who must stay together, and what drives both the
-# measures and the target?
+# The run found the column of families, and keeps them together. What drives both the measures and
+# the target? Name it in `--confounds`.
 
 # %% [markdown] tags=["meaning"]
 # The models still beat the baseline by far, because in this cohort age really does change the
@@ -158,7 +158,7 @@ check("4.4", to_send)
 # AOMIC PIOP2 is an open cohort of about 220 students (Snoek et al. 2021). If it is on this machine,
 # the next cell predicts their sex from FreeSurfer's volumes. It downloads nothing.
 #
-# **Predict** the verdict, knowing that each test set will have about 30 people.
+# **Predict** the verdict, knowing that each split will hold out about 60 people.
 
 # %%
 if catalog.is_cached("aomic"):
@@ -167,14 +167,14 @@ else:
     print("AOMIC is not here. With a network, fetch it by running: !braincurves data aomic")
 
 # %% [markdown] tags=["meaning"]
-# Look at the width of the interval. One person in a test set of 30 is three points of accuracy, so
+# Look at the width of the interval. One person in 60 is nearly two points of accuracy, so
 # a cohort of this size can show that the brain predicts something, but seldom which model is best.
 
 # %% [markdown]
 # ## Summary
 #
 # - Hand over the files as they are, and read who and what was used before you read the score.
-# - The command finds codes and warns of site. Only you know who is related, who withdrew, and what
+# - The command finds codes and families, and warns of site. Only you know who withdrew, and what
 #   was done to the tables before.
 #
 # **Now yours.** Write down your own study's target, groups and confounds. If you have its files

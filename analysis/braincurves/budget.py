@@ -41,11 +41,15 @@ class Budget:
         return max(1, min(self.n_workers, self.cell_bytes // max(cell.cost.bytes, 1)))
 
 
+def fits_in_memory(cells: Sequence[Cell], dataset: Dataset) -> bool:
+    return _worker_bytes(dataset) + max(cell.cost.bytes for cell in cells) <= memory()[0]
+
+
 def local_budget(cells: Sequence[Cell], dataset: Dataset, jobs: int | None) -> Budget:
     """As many workers as asked for or worthwhile, if they leave room for the largest cell."""
     total, available = memory()
     each, largest = _worker_bytes(dataset), max(cell.cost.bytes for cell in cells)
-    if each + largest > total:
+    if not fits_in_memory(cells, dataset):
         raise _too_large(cells, each, total)
     worthwhile = sum(cell.cost.seconds for cell in cells) / _SECONDS_WORTH_A_WORKER
     wanted = jobs or min(cpu_count(only_physical_cores=True), worthwhile)

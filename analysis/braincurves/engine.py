@@ -10,7 +10,7 @@ from typing import Any
 import pandas as pd
 
 from braincurves import record
-from braincurves.budget import local_budget
+from braincurves.budget import fits_in_memory, local_budget
 from braincurves.confounds import with_settled_confounds
 from braincurves.data.dataset import Dataset
 from braincurves.data.mapped import MappedMatrix
@@ -91,6 +91,10 @@ class Run:
 
     def _with_controls(self, results: Results) -> Results:
         controls = plan_controls(self.design, self.study, self.cells, results.final_verdict())
+        for name in [] if self.cluster else list(controls):
+            if not fits_in_memory(with_parts(controls[name]), self.dataset):
+                print(f"The control '{name}' needs more memory, and is left out.", file=sys.stderr)
+                del controls[name]
         cells = [cell for each in controls.values() for cell in each]
         if not cells:
             return results

@@ -21,7 +21,7 @@ from braincurves.data.id_lists import read_withdrawn
 from braincurves.data.ids import among, id_keys
 from braincurves.data.mapped import MappedMatrix
 from braincurves.data.npz import read_arrays
-from braincurves.data.relatives import families_in
+from braincurves.data.relatives import families_in, without_time_points
 from braincurves.data.variables import refuse_gross_errors
 from braincurves.errors import InputError, unknown_name
 from braincurves.study import Study, flag
@@ -95,7 +95,9 @@ def from_arrays(X: Any, columns: Mapping[str, Any], study: Study, name: str) -> 
         classes,
         target,
         ids=None if keys is None else table["ids"].to_numpy(str),
-        keys=None if keys is None else keys[~withdrawn].to_numpy(str),
+        keys=None
+        if keys is None
+        else id_keys(without_time_points(table["ids"])).fillna("").to_numpy(str),
         groups=groups,
         group_name=group_name,
         confounds=table[list(study.confounds)].astype(levels) if study.confounds else None,

@@ -17,7 +17,6 @@ PERSON, SCAN, GUESS = range(3)
 
 _MOST_LEVELS = 20
 _BIDS_TAIL = r"(_(ses|run|acq|task|rec|space|desc)-.*|_t1w.*)$"
-_LONGITUDINAL = r"^(.+)\.long\."  # FreeSurfer's TIMEPOINT.long.BASE
 # Folders and hand-made names: sub-01/ses-2, sub01_ses2.
 _LOOSE_SESSION = r"^((?:.*/)?sub[-_]?[a-z0-9]+)[-_/. ]ses(?:sion)?[-_]?(\d+)/?$"
 
@@ -30,7 +29,6 @@ def id_keys(ids: pd.Series) -> pd.Series:
         text = text.mask(exponents, text[exponents].map(lambda id_: f"{Decimal(id_):f}"))
     for pattern, replacement in (
         (_BIDS_TAIL, ""),
-        (_LONGITUDINAL, ""),
         (_LOOSE_SESSION, r"\1"),
         (r"^(.*/)?sub[-_]", ""),
         (r"^sub(\d)", r"\1"),
@@ -66,8 +64,6 @@ def find_visits(table: Table, id_column: str | None) -> pd.Series | None:
         for entity in ("_ses-", "_run-"):
             if ids.str.contains(entity, regex=False).any():
                 return ids.str.extract(f"{entity}([A-Za-z0-9]+)")[0]
-        if ids.str.match(_LONGITUDINAL).any():
-            return ids.str.extract(_LONGITUDINAL)[0]
         if ids.str.lower().str.match(_LOOSE_SESSION).any():
             return ids.str.lower().str.extract(_LOOSE_SESSION)[1]
     return None

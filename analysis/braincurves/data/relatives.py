@@ -13,6 +13,7 @@ from braincurves.errors import joined
 from braincurves.study import Study
 
 _LARGEST_SHARE = 0.2
+_LONGITUDINAL = r"^.+\.long\."
 _PEOPLE = "|".join([*names.PERSON_IDS, names.PERSON_LINKS])
 
 
@@ -29,10 +30,20 @@ def connected(n_rows: int, labellings: Sequence[np.ndarray]) -> np.ndarray:
             return pd.factorize(units)[0]
 
 
+def without_time_points(ids: pd.Series) -> pd.Series:
+    """FreeSurfer's TIMEPOINT.long.BASE as its BASE. Other ids stay as they are."""
+    return ids.astype("str").str.replace(_LONGITUDINAL, "", regex=True)
+
+
 def tie_people(cohort: Cohort) -> bool:
     """Give one key to the rows that some column calls one person's, and say whether any does."""
     keys = cohort.rows["key"].to_numpy()
-    ties = _repeating(_columns(cohort, _PEOPLE))
+    columns = _columns(cohort, _PEOPLE)
+    for table, id_names in cohort.id_columns.items():
+        for name in sorted(id_names):
+            if (ids := cohort.column(table, name).astype("str")).str.match(_LONGITUDINAL).any():
+                columns["longitudinal base"] = without_time_points(ids)
+    ties = _repeating(columns)
     people = connected(len(keys), [keys, *ties.values()])
     if people.max() + 1 == len(set(keys)):
         return False

@@ -54,12 +54,11 @@ def guarded_run(answer: object) -> str:
     require("site" in confounds, "Site alone still predicts age. Add --confounds site.")
     require(
         "family" not in confounds,
-        "As a confound, family is subtracted, and siblings are still split. Make it the --group.",
+        "As a confound, family is subtracted, and siblings are still split. Leave it out.",
     )
     require(
-        group == "family",
-        "Site is dealt with, and siblings are still split. No warning tells you that: "
-        "you have to know your cohort. Add --group family.",
+        group in (None, "family"),
+        "Site is dealt with, but siblings are split. Leave --group out, and the run finds them.",
     )
     score = curve(results, "linear").iloc[-1]
     return f"Beyond site, and in families that the model has never seen, R² is {score:.2f}."
