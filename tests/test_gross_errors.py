@@ -68,6 +68,13 @@ def test_a_few_patients_are_data_and_a_failed_scan_is_not(rng):
     assert errors[10].all() and errors.sum() == 30
 
 
+def test_an_impossible_value_tells_a_partly_failed_scan_from_a_lone_patient(rng):
+    values = rng.standard_normal((600, 60)).clip(-1.4, 1.4)
+    values[[0, 1], :24] = rng.choice([-5, 5], (2, 24))
+    values[0, -1] = 900
+    assert gross_errors(values, 400).sum(axis=1)[:2].tolist() == [60, 0]
+
+
 def test_errors_are_counted_by_column_unless_they_are_declared_real(volumes, tmp_path):
     volumes[:3, 0], volumes[7, 1] = 0, -999
     results = learning_curves(table(volumes), "age", out=tmp_path, **TINY)

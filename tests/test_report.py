@@ -52,6 +52,7 @@ def test_a_real_run_is_reported_alike_when_loaded_and_names_nobody(tmp_path):
     path = tmp_path / "report.html"
     assert "person-" not in path.read_text(encoding="utf-8")
     first = text_of(path)
+    assert " nan " not in first
     path.unlink()
     assert text_of(write_report(braincurves.load(tmp_path), tmp_path)) == first
 

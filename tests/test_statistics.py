@@ -71,7 +71,7 @@ def test_the_interval_is_corrected_and_models_are_chosen_on_validation(run):
         (0.005, 0.001, "too little to matter"),
         (-0.1, 0.005, "do worse"),
         (0, 0.002, "equally well"),
-        (0, 0.05, "any gain is under"),
+        (0, 0.05, "any gain is at most"),
     ],
 )
 def test_the_headline_says_what_the_interval_does(run, gain, noise, words):

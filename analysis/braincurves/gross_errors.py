@@ -42,7 +42,7 @@ def gross_errors(values: np.ndarray, n_train: int, batches: np.ndarray | None = 
         True
     )
     batches = np.zeros(len(values), int) if batches is None else batches
-    errors[_failed_scans(distance, n_train, batches)] = True
+    errors[_failed_scans(distance, impossible.any(axis=1), n_train, batches)] = True
     return errors & known
 
 
@@ -79,11 +79,16 @@ def _end_of_tail(distances: np.ndarray) -> np.ndarray:
     return np.fmin.reduce(reach, axis=0)
 
 
-def _failed_scans(distance: np.ndarray, n_train: int, batches: np.ndarray) -> np.ndarray:
-    """The few rows that are off in most measures, and in a way that no training row shares."""
+def _failed_scans(
+    distance: np.ndarray, spoilt: np.ndarray, n_train: int, batches: np.ndarray
+) -> np.ndarray:
+    """The few rows that are off in most measures, and in a way that no training row shares.
+
+    A third of the measures is enough where a row is `spoilt` by an impossible value.
+    """
     known = ~np.isnan(distance)
     n_known = known.sum(axis=1)
-    off = (np.abs(distance) > 1.5).sum(axis=1) > n_known / 2
+    off = (np.abs(distance) > 1.5).sum(axis=1) > n_known / np.where(spoilt, 3, 2)
     suspects = np.flatnonzero(off & (n_known >= _FEWEST_TO_JUDGE_A_SCAN))
     if not len(suspects):
         return suspects

@@ -55,7 +55,7 @@ def largest_size(results: "Results") -> pd.DataFrame:
             },
         }
         for row in means.itertuples()
-    )
+    ).fillna("")
     return table.loc[:, (table != "").any()]
 
 

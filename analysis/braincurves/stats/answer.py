@@ -100,7 +100,7 @@ def _headline(results: "Results", means: pd.Series) -> str:
             return f"{at}, no model predicts {_subject(run)} better than the baseline."
         return (
             f"{at}, the data cannot tell whether any model predicts {_subject(run)} better than "
-            f"the baseline. Any lead over it is under {_ceiling(most)}."
+            f"the baseline. Any lead over it is at most {most:.3f}."
         )
     verdicts = list(results.final_verdict().itertuples())
     if not verdicts:
@@ -127,7 +127,7 @@ def _finding(row: Any, results: "Results") -> str:
     if row.verdict == "inconclusive":
         if row.high <= margin:
             return f"{family} gain nothing that matters, and may do worse."
-        return f"{family} are not clearly better, and any gain is under {_ceiling(row.high)}."
+        return f"{family} are not clearly better, and any gain is at most {row.high:.3f}."
     won = f"{family} beat linear models by {row.difference:.3f}"
     if row.difference < margin:
         return f"{won}, which is too little to matter."
@@ -251,11 +251,6 @@ def about(count: float) -> str:
 
 def _rounded(count: float) -> str:
     return f"{float(f'{count:.2g}'):,.0f}"
-
-
-def _ceiling(bound: float) -> str:
-    """Rounded up, so that 'under' stays true."""
-    return f"{-(-bound // 0.001) / 1000:.3f}"
 
 
 def number(value: float, digits: int = 3) -> str:
