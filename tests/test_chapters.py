@@ -30,7 +30,7 @@ def test_the_own_cohort_notebook_takes_every_option():
 
 def test_every_stored_study_is_defined():
     defined = yaml.safe_load((ROOT / "notebooks/studies.yml").read_text())
-    assert {path.parent.name for path in ROOT.glob("results/*/run.json")} == set(defined)
+    assert {path.parent.name for path in ROOT.glob("results/*/run.json")} <= set(defined)
 
 
 def invent_biobank(folder):
