@@ -3,7 +3,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 UV := $(shell command -v uv 2>/dev/null || echo .uv/bin/uv)
 
-.PHONY: book lab test lint results bench
+.PHONY: book lab test lint lowest results bench
 
 book: .venv/.installed
 	$(BIN)/braincurves book
@@ -18,6 +18,14 @@ lint: .venv/.installed-all
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache
+
+# The tests, with the oldest version of each library that pyproject.toml allows.
+lowest: | $(UV)
+	$(UV) venv --clear --python 3.11 _build/lowest
+	$(UV) pip install --python _build/lowest --resolution lowest-direct -e '.[cluster]'
+	$(UV) pip install --python _build/lowest hatchling playwright pytest
+	PATH=$(CURDIR)/_build/lowest/bin:$$PATH pytest $(ARGS)
 
 results: .venv/.installed
 	$(BIN)/braincurves results $(ARGS)
@@ -34,7 +42,7 @@ bench: .venv/.installed
 	touch $@ .venv/.installed
 
 .venv/.installed-all: pyproject.toml uv.lock | $(UV)
-	$(UV) sync --frozen --inexact --all-extras
+	$(UV) sync --frozen --inexact --extra cluster --extra workshop
 	touch $@ .venv/.installed .venv/.installed-workshop
 
 .uv/bin/uv:

@@ -1,6 +1,7 @@
 title: braincurves
 author: the braincurves developers
 copyright: ""
+braincurves: "0.3"  # the version whose functions these notebooks call
 
 # The book's root is the repository's, so Sphinx must be kept out of everything else.
 only_build_toc_files: true
@@ -16,10 +17,13 @@ html:
   favicon: book/_static/favicon.svg
 
 sphinx:
-  extra_extensions: [braincurves.publish.site]
+  extra_extensions: [braincurves.book.publish.site, sphinx.ext.autodoc, sphinx.ext.napoleon]
   recursive_update: true
   config:
     language: en
+    autodoc_typehints: none
+    autodoc_member_order: bysource
+    default_role: code
     bibtex_reference_style: author_year
     # No dollarmath, which needs MathJax, and no substitution, which would evaluate {{ x }}.
     myst_enable_extensions: [colon_fence, deflist]

@@ -52,6 +52,7 @@ parts:
       - file: book/manual/biobanks
       - file: book/manual/options
       - file: book/manual/python
+      - file: book/manual/reference
       - file: book/manual/own-model
       - file: book/manual/cluster
       - file: book/manual/run-folder

@@ -12,7 +12,7 @@ class CarryTheBook(BuildHookInterface):
         if version == "editable":
             return  # it reads the clone
         root = Path(self.root)
-        carried = runpy.run_path(str(root / "analysis" / "braincurves" / "carried.py"))
+        carried = runpy.run_path(str(root / "analysis" / "braincurves" / "book" / "carried.py"))
         in_wheel = self.target_name == "wheel"
         folder = Path("braincurves", carried["FOLDER_IN_PACKAGE"]) if in_wheel else Path()
         for path in carried["carried_files"](root):

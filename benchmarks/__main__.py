@@ -6,7 +6,7 @@ import os
 from importlib import import_module
 from pathlib import Path
 
-from braincurves.threads import ONE_THREAD
+from braincurves.core.threads import ONE_THREAD
 
 os.environ.update(ONE_THREAD)
 

@@ -16,10 +16,10 @@ import numpy as np
 import pandas as pd
 
 from braincurves.api import open_run
-from braincurves.budget import local_budget
+from braincurves.core.study import Study
+from braincurves.core.threads import ONE_THREAD
 from braincurves.data.simulate import brain_like
-from braincurves.study import Study
-from braincurves.threads import ONE_THREAD
+from braincurves.engine.budget import local_budget
 
 FIGURES = Path(__file__).with_name("growth.csv")
 SIZES = (4000, 40_000)

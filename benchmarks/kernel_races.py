@@ -13,11 +13,11 @@ from sklearn.metrics.pairwise import pairwise_kernels
 from sklearn.svm import SVC
 
 from benchmarks.race import SIZES, Outcome, Race, best_validation_score, make_problem, timed
-from braincurves.models.contract import grid_points
+from braincurves.core.contract import grid_points
+from braincurves.core.study import PROFILES
 from braincurves.models.estimators import sweep_estimator
 from braincurves.models.kernel import MODELS
 from braincurves.solvers.kernel_svm import iteration_cap
-from braincurves.study import PROFILES
 
 INPUTS = {"classification": ("mnist", "table"), "regression": ("table-age",)}
 # KernelRidge falls back on an SVD where a kernel is indefinite, which is very slow.

@@ -8,12 +8,12 @@ from sklearn.linear_model import Lasso, LogisticRegression, Ridge
 from sklearn.svm import LinearSVC
 
 from benchmarks.race import SIZES, Outcome, Race, best_validation_score, make_problem, timed
-from braincurves.models.contract import class_outputs
+from braincurves.core.contract import class_outputs
+from braincurves.core.scoring import score
+from braincurves.core.study import PROFILES
+from braincurves.engine.tuning import Tuner
 from braincurves.models.estimators import sweep_estimator
 from braincurves.models.linear import MODELS
-from braincurves.scoring import score
-from braincurves.study import PROFILES
-from braincurves.tuning import Tuner
 
 BASELINES = {
     "logistic": (LogisticRegression(), 10),

@@ -5,8 +5,8 @@ from functools import partial
 import numpy as np
 
 from benchmarks.race import Outcome, Race, best_validation_score, make_problem, timed
+from braincurves.core.study import PROFILES
 from braincurves.models.deep import MODELS
-from braincurves.study import PROFILES
 
 N_TRAIN = 8000
 UPDATE_FLOPS = {"mlp": 243e6, "cnn": 150e6}
@@ -44,7 +44,7 @@ def matrix_product_rate():
 
 
 def race_network(name, seed):
-    from braincurves.networks import sweeps  # first, so that Keras loads quietly
+    from braincurves.networks import sweeps
 
     # isort: split
     import keras

@@ -7,14 +7,14 @@ from functools import lru_cache
 
 import numpy as np
 
+from braincurves.core.scoring import score
+from braincurves.core.study import Study
 from braincurves.data import catalog
 from braincurves.data.dataset import Dataset
 from braincurves.data.simulate import brain_like
-from braincurves.design import design_study
-from braincurves.preprocess import prepare
-from braincurves.scoring import score
-from braincurves.steps import steps_for
-from braincurves.study import Study
+from braincurves.protocol.design import design_study
+from braincurves.protocol.preprocess import prepare
+from braincurves.protocol.steps import steps_for
 
 SIZES = (1000, 4000)
 

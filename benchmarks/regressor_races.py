@@ -15,14 +15,14 @@ from sklearn.svm import SVR
 from sklearn.tree import DecisionTreeRegressor
 
 from benchmarks.race import Outcome, Race, timed
+from braincurves.core.contract import grid_points
+from braincurves.core.study import Study
 from braincurves.data.dataset import Dataset
 from braincurves.data.simulate import brain_like
-from braincurves.design import design_study
-from braincurves.evaluate import evaluate_prepared
-from braincurves.models.contract import grid_points
-from braincurves.plan import plan_cells
-from braincurves.preprocess import prepare
-from braincurves.study import Study
+from braincurves.engine.evaluate import evaluate_prepared
+from braincurves.engine.plan import plan_cells
+from braincurves.protocol.design import design_study
+from braincurves.protocol.preprocess import prepare
 
 N_TRAIN, HOLDOUT, N_FEATURES = 3739, 415, 633
 SETS = {

@@ -13,10 +13,10 @@ from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 
 from benchmarks import kernel_races, linear_races
 from benchmarks.race import Outcome, Race, best_validation_score, dataset, make_problem, timed
-from braincurves.engine import Run
-from braincurves.models.contract import grid_points
+from braincurves.core.contract import grid_points
+from braincurves.core.study import Study
+from braincurves.engine.run import Run
 from braincurves.models.estimators import sweep_estimator
-from braincurves.study import Study
 
 # LinearSVC takes up to minutes for one class at one C on images.
 SAMPLED_FITS = {"kernel": 12, "logistic": 20, "linear-svm": 6}

@@ -21,8 +21,8 @@ withdrawn = []  # its withdrawal lists
 ukb_connectomes = []  # the folder of its <eid>_25753_2_0.txt files
 
 # %%
-from braincurves.chapter import Chapter, uk_biobank
-from braincurves.prose import say, tally, tell
+from braincurves.book.chapter import Chapter, uk_biobank
+from braincurves.book.prose import say, tally, tell
 
 chapter = Chapter(profile, models, sizes, splits, seed, recompute, stands_in_for="UK Biobank")
 

@@ -15,11 +15,11 @@ seed = 0
 recompute = False
 
 # %% tags=["remove-input"]
-from braincurves import claims
-from braincurves.chapter import Chapter
-from braincurves.claims import GUERDAN, SCHULZ, slips
-from braincurves.claims.page import show, show_summary
-from braincurves.prose import say
+from braincurves.book import claims
+from braincurves.book.chapter import Chapter
+from braincurves.book.claims import GUERDAN, SCHULZ, slips
+from braincurves.book.claims.page import show, show_summary
+from braincurves.book.prose import say
 
 chapter = Chapter(profile, models, sizes, splits, seed, recompute)
 ledger = claims.make_ledger(chapter.studies(claims.study_names()))

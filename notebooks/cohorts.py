@@ -15,8 +15,8 @@ seed = 0
 recompute = False
 
 # %%
-from braincurves.chapter import Chapter
-from braincurves.prose import gain, pooled_gains, say, summary, table, tally, tell
+from braincurves.book.chapter import Chapter
+from braincurves.book.prose import gain, pooled_gains, say, summary, table, tally, tell
 
 chapter = Chapter(profile, models, sizes, splits, seed, recompute, stands_in_for="UK Biobank")
 

@@ -14,10 +14,10 @@ seed = 0
 recompute = False
 
 # %%
-from braincurves import stored
-from braincurves.chapter import Chapter
-from braincurves.prose import say, table, tell
-from braincurves.simulations import flaws, traps
+from braincurves.book import stored
+from braincurves.book.chapter import Chapter
+from braincurves.book.prose import say, table, tell
+from braincurves.book.simulations import flaws, traps
 
 chapter = Chapter(profile, models, sizes, splits, seed, recompute)
 

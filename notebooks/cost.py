@@ -16,9 +16,9 @@ seed = 0
 recompute = False
 
 # %%
-from braincurves.chapter import Chapter
-from braincurves.prose import say
-from braincurves.stats.cost import cost_in_words
+from braincurves.book.chapter import Chapter
+from braincurves.book.cost import cost_in_words
+from braincurves.book.prose import say
 
 chapter = Chapter(profile, models, sizes, splits, seed, recompute, stands_in_for="UK Biobank")
 

@@ -17,8 +17,8 @@ recompute = False
 # %%
 import pandas as pd
 
-from braincurves.chapter import Chapter
-from braincurves.prose import picture, table
+from braincurves.book.chapter import Chapter
+from braincurves.book.prose import picture, table
 
 chapter = Chapter(profile, models, sizes, splits, seed, recompute)
 

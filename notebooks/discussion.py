@@ -14,11 +14,11 @@ seed = 0
 recompute = False
 
 # %% tags=["remove-input"]
-from braincurves import claims
-from braincurves.chapter import Chapter
-from braincurves.claims import GUERDAN, SCHULZ, findings
-from braincurves.claims.page import count_statuses
-from braincurves.prose import say, tally
+from braincurves.book import claims
+from braincurves.book.chapter import Chapter
+from braincurves.book.claims import GUERDAN, SCHULZ, findings
+from braincurves.book.claims.page import count_statuses
+from braincurves.book.prose import say, tally
 
 chapter = Chapter(profile, models, sizes, splits, seed, recompute)
 studies = chapter.studies([*claims.study_names(), *claims.BRAIN_STUDIES])
@@ -39,7 +39,7 @@ brains = among(*claims.BRAIN_STUDIES)
 say(
     f"**On digits, clothing and superconductors**, which are known to be nonlinear: {tally(reference)}\n\n"
     f"**On the age and sex of brains**, in open cohorts: {tally(brains)} "
-    f"{findings.hurried(brains)} {findings.still_rising(brains)}\n\n"
+    f"{findings.quick_networks(brains)} {findings.still_rising(brains)}\n\n"
     f"{findings.overview(brains)}"
 )
 
@@ -107,7 +107,7 @@ compare(GUERDAN)
 
 # %% tags=["remove-input"]
 tried = brains | among("guerdan-crops-residual")
-say(f"{findings.networks(tried)} {findings.hurried(tried)}")
+say(f"{findings.networks(tried)} {findings.quick_networks(tried)}")
 
 # %% [markdown]
 # So nothing here tests their claim, and both sides can be right. *Given these features, is a linear

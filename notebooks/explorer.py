@@ -13,9 +13,9 @@ seed = 0
 recompute = False
 
 # %% tags=["remove-input"]
-from braincurves import stored
-from braincurves.chapter import Chapter
-from braincurves.explorer import explore
+from braincurves.book import stored
+from braincurves.book.chapter import Chapter
+from braincurves.book.explorer import explore
 
 chapter = Chapter(profile, models, sizes, splits, seed, recompute)
 computed = [name for name in stored.definitions() if stored.stored_results(name)]

@@ -21,11 +21,11 @@ seed = 0
 recompute = False
 
 # %%
-from braincurves import charts, stored
-from braincurves.chapter import Chapter
-from braincurves.prose import say, table
-from braincurves.simulations import forecasts
-from braincurves.stats.answer import plan_in_words
+from braincurves.book import charts, stored
+from braincurves.book.chapter import Chapter
+from braincurves.book.prose import say, table
+from braincurves.book.simulations import forecasts
+from braincurves.results.answer import plan_in_words
 
 chapter = Chapter(profile, models, sizes, splits, seed, recompute, stands_in_for="UK Biobank")
 

@@ -18,9 +18,9 @@ seed = 0
 recompute = False
 
 # %% tags=["remove-input"]
-from braincurves.chapter import Chapter
-from braincurves.claims import BRAIN_STUDIES, findings
-from braincurves.prose import say
+from braincurves.book.chapter import Chapter
+from braincurves.book.claims import BRAIN_STUDIES, findings
+from braincurves.book.prose import say
 
 chapter = Chapter(profile, models, sizes, splits, seed, recompute, stands_in_for="UK Biobank")
 

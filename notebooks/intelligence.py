@@ -17,9 +17,9 @@ seed = 0
 recompute = False
 
 # %%
-from braincurves import charts, guerdan
-from braincurves.chapter import Chapter
-from braincurves.prose import say, table
+from braincurves.book import charts, guerdan
+from braincurves.book.chapter import Chapter
+from braincurves.book.prose import say, table
 
 chapter = Chapter(profile, models, sizes, splits, seed, recompute, stands_in_for="ABCD")
 

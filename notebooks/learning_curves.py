@@ -20,8 +20,8 @@ recompute = False
 import pandas as pd
 from sklearn.datasets import load_digits
 
-from braincurves.chapter import Chapter
-from braincurves.prose import say, table, tell
+from braincurves.book.chapter import Chapter
+from braincurves.book.prose import say, table, tell
 
 chapter = Chapter(profile, models, sizes, splits, seed, recompute)
 

@@ -18,9 +18,9 @@ recompute = False
 abcd = ""  # the folder of the ABCD challenge, to use in place of IXI
 
 # %%
-from braincurves import charts, guerdan, stored
-from braincurves.chapter import Chapter
-from braincurves.prose import say, table
+from braincurves.book import charts, guerdan, stored
+from braincurves.book.chapter import Chapter
+from braincurves.book.prose import say, table
 
 chapter = Chapter(profile, models, sizes, splits, seed, recompute, stands_in_for="ABCD")
 

@@ -48,10 +48,10 @@ out = None  # a folder in which to keep the cells and the report
 recompute = False  # compute every cell again, and keep nothing
 
 # %%
-from braincurves.chapter import Chapter
+from braincurves.book.chapter import Chapter
+from braincurves.book.prose import escaped, say, table, tell
+from braincurves.core.study import Study
 from braincurves.data.simulate import invented_cohort
-from braincurves.prose import plain, say, table, tell
-from braincurves.study import Study
 
 chapter = Chapter(profile, models, sizes, splits, seed, recompute)
 options = {name: value for name, value in globals().items() if name in Study.model_fields and value}
@@ -71,7 +71,7 @@ if source is None:
 
 # %%
 results = chapter.train(source, out=None if recompute else out, **options)
-say("\n".join(f"- {plain(note)}" for note in results.run.notes))
+say("\n".join(f"- {escaped(note)}" for note in results.run.notes))
 
 # %% [markdown]
 # ## The answer

@@ -15,8 +15,8 @@ seed = 0
 recompute = False
 
 # %%
-from braincurves.chapter import Chapter
-from braincurves.prose import picture, say
+from braincurves.book.chapter import Chapter
+from braincurves.book.prose import picture, say
 
 chapter = Chapter(profile, models, sizes, splits, seed, recompute, stands_in_for="ABCD")
 

@@ -17,10 +17,10 @@ seed = 0
 recompute = False
 
 # %%
-from braincurves import claims, papers
-from braincurves.chapter import Chapter
-from braincurves.claims.page import count_statuses, numbers_table
-from braincurves.prose import say, table, tell
+from braincurves.book import claims, papers
+from braincurves.book.chapter import Chapter
+from braincurves.book.claims.page import count_statuses, numbers_table
+from braincurves.book.prose import say, table, tell
 
 chapter = Chapter(profile, models, sizes, splits, seed, recompute)
 

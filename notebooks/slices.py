@@ -22,8 +22,8 @@ withdrawn = []  # its withdrawal lists
 ukb_slices = []  # the axial, coronal and sagittal files of `braincurves extract slices`
 
 # %%
-from braincurves.chapter import Chapter, uk_biobank
-from braincurves.prose import picture, say, tally
+from braincurves.book.chapter import Chapter, uk_biobank
+from braincurves.book.prose import picture, say, tally
 
 chapter = Chapter(profile, models, sizes, splits, seed, recompute, stands_in_for="UK Biobank")
 

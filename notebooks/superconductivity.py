@@ -18,8 +18,8 @@ seed = 0
 recompute = False
 
 # %%
-from braincurves.chapter import Chapter
-from braincurves.prose import tell
+from braincurves.book.chapter import Chapter
+from braincurves.book.prose import tell
 
 chapter = Chapter(profile, models, sizes, splits, seed, recompute)
 

@@ -34,11 +34,11 @@ seed = 0
 recompute = False
 
 # %%
-from braincurves import stored
-from braincurves.chapter import Chapter
+from braincurves.book import stored
+from braincurves.book.chapter import Chapter
+from braincurves.book.prose import say, table, tell
+from braincurves.book.simulations import causes, verdicts
 from braincurves.data.simulate import factor_cohort
-from braincurves.prose import say, table, tell
-from braincurves.simulations import causes, verdicts
 
 chapter = Chapter(profile, models, sizes, splits, seed, recompute)
 

@@ -21,8 +21,8 @@ withdrawn = []  # its withdrawal lists
 ukb_voxels = []  # the file that `braincurves extract voxels` wrote
 
 # %%
-from braincurves.chapter import Chapter, uk_biobank
-from braincurves.prose import say, tally
+from braincurves.book.chapter import Chapter, uk_biobank
+from braincurves.book.prose import say, tally
 
 chapter = Chapter(profile, models, sizes, splits, seed, recompute, stands_in_for="UK Biobank")
 

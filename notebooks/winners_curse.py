@@ -16,10 +16,10 @@ recompute = False
 # %%
 import pandas as pd
 
-from braincurves import charts, guerdan, stored
-from braincurves.chapter import Chapter
-from braincurves.prose import say, table
-from braincurves.stats.winners_curse import chance_of_a_winner, people_needed
+from braincurves.book import charts, guerdan, stored
+from braincurves.book.chapter import Chapter
+from braincurves.book.prose import say, table
+from braincurves.book.winners_curse import chance_of_a_winner, people_needed
 
 chapter = Chapter(profile, models, sizes, splits, seed, recompute, stands_in_for="ABCD")
 

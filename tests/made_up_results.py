@@ -3,9 +3,9 @@
 import numpy as np
 import pandas as pd
 
-from braincurves.record import RunRecord, shareable_options
-from braincurves.results import Results
-from braincurves.study import make_study
+from braincurves.core.study import make_study
+from braincurves.results.record import RunRecord, shareable_options
+from braincurves.results.results import Results
 
 SIZES = (30, 60, 120, 240, 480, 960)
 WIN = {"ridge": ("linear", 0.4), "krr-rbf": ("kernel", 0.7)}

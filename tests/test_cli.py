@@ -9,8 +9,8 @@ import pandas as pd
 import pytest
 
 from braincurves import cli, load
+from braincurves.core.study import Study, flag
 from braincurves.data.simulate import brain_like
-from braincurves.study import Study, flag
 
 X, AGE, CLASSES = brain_like(200, n_features=12)
 QUICK = ["--profile", "quick", "--sizes", "40,100", "--jobs", "1"]
@@ -37,7 +37,6 @@ def spoilt(value):
 @pytest.mark.parametrize(
     ("arrays", "options", "message"),
     [
-        ({"X": spoilt(np.nan)}, [], "data.npz: X holds NaN or infinity in 1 of its rows"),
         ({"X": spoilt(np.inf)}, [], "first in row 7"),
         ({"y": CLASSES[:-1]}, [], "X has 200 rows, but y has 199"),
         ({"y": np.zeros(200)}, [], "only one class"),

@@ -114,7 +114,9 @@ display(known.query("family <= 3"))
 # ### Exercise 4.3: guard it
 #
 # The first run dealt with one of the two by itself: find the line that says so. Add the option for
-# the other, and write to `--out runs/guarded`. **Predict:** does the score fall to 0, as it did in lesson 2?
+# the other, and write to `--out runs/guarded`.
+#
+# **Predict:** does the score fall to 0, as it did in lesson 2?
 
 # %% tags=["solution"]
 # Your command from exercise 4.2, with one more option and another folder.

@@ -5,21 +5,21 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from braincurves.api import learning_curves
-    from braincurves.errors import InputError
+    from braincurves.core.errors import InputError
     from braincurves.models.deep import from_keras
     from braincurves.models.estimators import from_estimator
-    from braincurves.results import Results, load
+    from braincurves.results.results import Results, load
 
 __all__ = ["InputError", "Results", "from_estimator", "from_keras", "learning_curves", "load"]
 
 # Imported on first use, so that the command line answers at once.
 _HOMES = {
-    "InputError": "errors",
-    "Results": "results",
+    "InputError": "core.errors",
+    "Results": "results.results",
     "from_estimator": "models.estimators",
     "from_keras": "models.deep",
     "learning_curves": "api",
-    "load": "results",
+    "load": "results.results",
 }
 
 

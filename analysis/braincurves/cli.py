@@ -12,9 +12,9 @@ from typing import Annotated, Any
 
 import typer
 
-from braincurves.errors import InputError
-from braincurves.study import Study, flag, make_study
-from braincurves.threads import ONE_THREAD
+from braincurves.core.errors import InputError
+from braincurves.core.study import Study, flag, make_study
+from braincurves.core.threads import ONE_THREAD
 
 app = typer.Typer(
     help="Do nonlinear or deep models beat linear ones at your sample size?",
@@ -104,7 +104,7 @@ def run(
         raise InputError("The run needs a folder for its results. Add --out DIR.")
 
     from braincurves.api import open_run
-    from braincurves.summary import describe_data, describe_plan
+    from braincurves.engine.summary import describe_data, describe_plan
 
     planned = open_run(study, out)
     print(describe_data(planned.design), describe_plan(planned), sep="\n\n", flush=True)
@@ -128,7 +128,7 @@ def run(
 def report(folder: Annotated[Path, typer.Argument(metavar="DIR", help="A run's folder.")]) -> None:
     """Write a run's report again from its scores."""
     from braincurves.report import write_report
-    from braincurves.results import load
+    from braincurves.results.results import load
 
     results = load(folder)
     print(f"{results.answer()}\n\nReport: {write_report(results, folder)}")
@@ -146,8 +146,8 @@ def plan(
     if goal is None:
         raise InputError(f"--reach cannot be '{reach}'. Write r=0.3, r2=0.1 or accuracy=0.7.")
 
-    from braincurves.results import load
-    from braincurves.stats.answer import plan_in_words
+    from braincurves.results.answer import plan_in_words
+    from braincurves.results.results import load
 
     results = load(folder)
     needed = results.participants_needed(**{goal[1]: float(goal[2])})
@@ -207,8 +207,8 @@ def extract(
     jobs: Annotated[int | None, typer.Option(help="Workers. One a core if left out.")] = None,
 ) -> None:
     """Turn scans, label volumes or time series into features."""
+    from braincurves.core.progress import progress_bar
     from braincurves.imaging.extract import extract as extract_features
-    from braincurves.progress import progress_bar
 
     with progress_bar("Extracting") as show:
         summary = extract_features(
@@ -233,7 +233,7 @@ def init(
     folder: Annotated[Path, typer.Argument(metavar="DIR", help="A new or empty folder.")],
 ) -> None:
     """Write the book and the workshop to a new folder."""
-    from braincurves.initialising import write_book
+    from braincurves.book.initialising import write_book
 
     print(f"Wrote {write_book(folder):,} files to {folder}. In it, run 'braincurves book'.")
 
@@ -262,7 +262,7 @@ def book(
     profile: Annotated[str | None, typer.Option(help="quick, standard or paper.")] = None,
 ) -> None:
     """Execute the notebooks and build the site."""
-    from braincurves.publish import build_book
+    from braincurves.book.publish import build_book
 
     # Typer has no option that both repeats and takes two values.
     notebooks, parameters, rest = [], {}, list(words or [])
@@ -287,7 +287,7 @@ def results(
     jobs: Annotated[int | None, typer.Option(help="Workers. As many as fit if left out.")] = None,
 ) -> None:
     """Bring the book's stored results up to date."""
-    from braincurves.updating import update_results
+    from braincurves.book.updating import update_results
 
     for line in update_results(studies or [], models, jobs):
         print(line, flush=True)
@@ -307,7 +307,7 @@ def verify(
     ] = 60,
 ) -> None:
     """Recompute a random sample of results/, and compare."""
-    from braincurves.verify import verify_results
+    from braincurves.book.verify import verify_results
 
     seed = random.randrange(10**6) if seed is None else seed
     if not verify_results(studies or [], cells, seed, seconds, typer.echo):

@@ -13,8 +13,8 @@ from jinja2 import Template
 from markupsafe import Markup
 from platformdirs import user_cache_path
 
-from braincurves.charts.style import THEME, WIDTH
-from braincurves.files import as_csv, write_text
+from braincurves.charts.style import WIDTH, themed
+from braincurves.core.files import as_csv, write_text
 
 _VEGA_LITE = ".".join(alt.SCHEMA_VERSION.split(".")[:2])
 _FIGURE = Template(
@@ -36,11 +36,7 @@ def specification(chart: alt.TopLevelMixin) -> dict[str, Any]:
     # Validation takes longer than all the rest. The tests do it for the package's charts.
     with alt.data_transformers.enable("default", max_rows=None):
         spec = chart.to_dict(validate=False)
-    own = spec.get("config", {})
-    spec["config"] = THEME | {
-        name: THEME.get(name, {}) | value if isinstance(value, dict) else value
-        for name, value in own.items()
-    }
+    spec["config"] = themed(spec.get("config", {}))
     if spec.get("width", "container") == "container" and {"mark", "layer"} & spec.keys():
         spec["width"] = WIDTH
     return spec

@@ -11,7 +11,7 @@ from braincurves.charts import embed
 from braincurves.charts.learning import curves
 
 if TYPE_CHECKING:
-    from braincurves.results import Results
+    from braincurves.results.results import Results
 
 # JupyterLab and VS Code draw this type live, with their own copy of Vega.
 _VEGA_LITE_TYPE = "application/vnd.vegalite.v5+json"
@@ -46,4 +46,4 @@ def show(results: "Results") -> None:
     html += "".join(f"<p>{paragraph}</p>" for paragraph in paragraphs)
     display({"text/html": html, "text/plain": str(answer)}, raw=True)
     caption = f"Learning curves: each model's mean {results.run.scored_on} score at each size."
-    figure(curves(results), caption, alt=f"{caption} {answer.details[0]}")
+    figure(curves(results), caption, alt=f"{caption} {answer.scores}")

@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING, Any
 
 import altair as alt
 
-from braincurves.errors import listing
+from braincurves.core.errors import listing
 
 if TYPE_CHECKING:
-    from braincurves.results import Results
+    from braincurves.results.results import Results
 
 # The paper's hues, moved to where red-green colour blindness keeps them apart. All are of middle
 # lightness, so that they show on white and on black.
@@ -38,6 +38,7 @@ GREY = SHADES["baseline"][0]
 WIDTH = 700
 """Pixels, in a saved picture. On a page, a chart takes the width that it is given."""
 _INK, _SOFT_INK, _GRID = "#1f2328", "#57606a", "#e6e8eb"
+_CHANNELS = ("color", "shape", "stroke", "fill")
 _LEADING_MODELS = {"logistic", "ridge", "svm-rbf", "krr-rbf", "boosting", "cnn"}
 THEME: dict[str, Any] = {
     "font": "Helvetica, Arial, 'Liberation Sans', sans-serif",
@@ -169,18 +170,48 @@ def provenance(results: "Results") -> str:
     )
 
 
+class Chart(alt.LayerChart):
+    """A chart that combines with others, by `|` and `&`.
+
+    Altair refuses to combine charts that hold top-level settings, so these are added last.
+    """
+
+    def to_dict(self, *arguments: Any, **options: Any) -> dict[str, Any]:
+        spec = super().to_dict(*arguments, **options)
+        if not (options.get("context") or {}).get("top_level", True):
+            return {key: value for key, value in spec.items() if key != "usermeta"}
+        fitted = {"autosize": {"type": "fit-x", "contains": "padding"}}
+        return fitted | spec | {"config": themed(spec.get("config", {}))}
+
+    def __or__(self, other: Any) -> Any:
+        return self._beside(alt.hconcat, other)
+
+    def __and__(self, other: Any) -> Any:
+        return self._beside(alt.vconcat, other)
+
+    def _beside(self, concatenate: Any, other: Any) -> Any:
+        scales = dict.fromkeys(_CHANNELS, "independent")
+        return concatenate(self, other, config=THEME).resolve_scale(**scales)
+
+
+def themed(config: Mapping[str, Any]) -> dict[str, Any]:
+    """The house style, wherever a chart sets none of its own."""
+    return THEME | {
+        name: THEME.get(name, {}) | value if isinstance(value, dict) else value
+        for name, value in config.items()
+    }
+
+
 def finish(
     layers: Sequence[alt.Chart], title: str, notes: Sequence[str], height: int
 ) -> alt.LayerChart:
     subtitle = [line for note in notes for line in wrap(note, 120)]
-    return alt.LayerChart(
+    return Chart(
         layer=list(layers),
         title=alt.TitleParams(wrap(title, 85), subtitle=subtitle),
         width=WIDTH,
         height=height,
-        autosize=alt.AutoSizeParams(type="fit-x", contains="padding"),
-        config=THEME,
         # Merged with the lines' and bands' absent legends, the markers' legend would vanish too.
-        resolve={"legend": dict.fromkeys(["color", "shape", "stroke", "fill"], "independent")},
+        resolve={"legend": dict.fromkeys(_CHANNELS, "independent")},
         usermeta={"title": title, "notes": list(notes)},  # a page wraps them to its own width
     )

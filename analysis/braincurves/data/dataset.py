@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from braincurves.core.errors import InputError, listing
+from braincurves.core.study import Task
 from braincurves.data.mapped import MappedMatrix
-from braincurves.errors import InputError, listing
-from braincurves.study import Task
 
 MOST_CODED_CLASSES = 20
 _BLOCK_VALUES = 4_000_000
@@ -133,6 +133,12 @@ class Dataset:
 def are_crops(shape: tuple[int, ...] | None) -> bool:
     """Whether a row is a volume for each hemisphere of each region: (pairs, 2, x, y, z)."""
     return shape is not None and len(shape) == 5 and shape[1] == 2
+
+
+def image_shape_of(row_shape: tuple[int, ...]) -> tuple[int, ...] | None:
+    """A row's shape as an image, less any axis of length 1, if it is one."""
+    axes = row_shape if are_crops(row_shape) else tuple(n for n in row_shape if n > 1)
+    return axes if len(axes) > 1 else None
 
 
 def finest_site(columns: Mapping[str, np.ndarray]) -> tuple[str, np.ndarray | None]:

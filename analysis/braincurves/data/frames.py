@@ -5,13 +5,13 @@ from typing import Any
 
 import pandas as pd
 
-from braincurves.data import names
-from braincurves.data.arrays import as_column, from_arrays
-from braincurves.data.cohort import read_cohort
-from braincurves.data.dataset import Dataset, check_lengths, encode_target
-from braincurves.data.tables import Table
-from braincurves.errors import InputError
-from braincurves.study import Study
+from braincurves.core.errors import InputError
+from braincurves.core.study import Study
+from braincurves.data.arrays import as_column, from_arrays, read_given
+from braincurves.data.dataset import Dataset, check_lengths
+from braincurves.data.tables import names
+from braincurves.data.tables.cohort import read_cohort
+from braincurves.data.tables.table import Table
 
 
 def from_memory(X: Any, columns: Mapping[str, Any], study: Study, name: str) -> Dataset:
@@ -30,17 +30,12 @@ def from_memory(X: Any, columns: Mapping[str, Any], study: Study, name: str) -> 
         if not isinstance(columns[key], pd.Series) or columns[key].name != key:
             raise InputError(f"X has a column called '{key}' already. Rename it, or give its name.")
     frame = frame.assign(**{key: _aligned(key, values, frame) for key, values in columns.items()})
-    settled: dict[str, Any] = {"id": "ids"} if "ids" in columns else {}
     repeats = "ids" in columns and frame["ids"].duplicated().any()
     if repeats and not names.first_of(names.VISITS, list(frame)):
         # Numbered by their contents, so that the order of rows decides nothing.
         contents = pd.util.hash_pandas_object(frame, index=False)
         frame["visit"] = contents.groupby(frame["ids"].to_numpy()).rank("dense").astype(int)
-    if len(study.target) == 1 and (target := study.target[0]) in columns:
-        y = frame[target].dropna()
-        _, classes = encode_target(y, target, study.task, codes_are_classes=True)
-        settled["task"] = "classification" if classes else "regression"
-    return read_cohort([Table(name, frame)], study.model_copy(update=settled), name=name)
+    return read_given(Table(name, frame), columns.keys(), study)
 
 
 def _column_name(label: Any) -> str:

@@ -10,9 +10,9 @@ from typing import Any
 
 import numpy as np
 
-from braincurves import limits
+from braincurves.core import limits
+from braincurves.core.errors import InputError
 from braincurves.data.mapped import map_member
-from braincurves.errors import InputError
 
 _HEADER_BYTES = 10_000
 

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from braincurves.errors import InputError
+from braincurves.core.errors import InputError
 
 _STRUCTURES = "Thalamus Caudate Putamen Pallidum Hippocampus Amygdala Lateral-Ventricle"
 

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from statistics import median
 
-from braincurves.errors import InputError
-from braincurves.limits import Limit
+from braincurves.core.errors import InputError
+from braincurves.core.limits import Limit
 
 Pair = tuple[int, int]
 """The labels of the left and the right region."""

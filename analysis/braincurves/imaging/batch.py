@@ -10,8 +10,8 @@ from pathlib import Path
 from joblib import Parallel, cpu_count, delayed, parallel_config
 from threadpoolctl import threadpool_limits
 
-from braincurves.errors import InputError
-from braincurves.imaging.output import Outcome
+from braincurves.core.errors import InputError
+from braincurves.imaging.output import Extraction
 from braincurves.imaging.rows import Check, Kind, fingerprint, stored_check
 
 _FILES_PER_WORKER = 8  # fewer do not repay a worker's start
@@ -24,10 +24,10 @@ def measure_all(
     folder: Path,
     jobs: int | None,
     progress: Callable[[int, int], None] | None,
-) -> list[Outcome]:
+) -> list[Extraction]:
     """`kinds` and `files` go by id. Rows are kept in `folder`."""
     workers = jobs or min(cpu_count(), max(1, len(files) // _FILES_PER_WORKER))
-    outcomes: list[Outcome] = []
+    extractions: list[Extraction] = []
     report = progress or (lambda done, total: None)
     report(0, len(files))
     tasks = [delayed(_measure)(kinds[id_], file, id_, folder) for id_, file in files.items()]
@@ -39,36 +39,40 @@ def measure_all(
         # A sample from all over the list goes first: one mistake in every file then shows at once.
         sample = range(0, len(tasks), max(1, len(tasks) // _HOPELESS_START))
         for numbers in (sample, [number for number in range(len(tasks)) if number not in sample]):
-            for outcome in parallel(tasks[number] for number in numbers):
-                outcomes.append(outcome)
-                report(len(outcomes), len(files))
-            if all(outcome.check.fault for outcome in outcomes):
+            for extraction in parallel(tasks[number] for number in numbers):
+                extractions.append(extraction)
+                report(len(extractions), len(files))
+            if all(extraction.check.fault for extraction in extractions):
                 break
-    return sorted(outcomes, key=lambda outcome: outcome.id)
+    return sorted(extractions, key=lambda extraction: extraction.id)
 
 
-def _measure(kind: Kind, file: Path, id_: str, folder: Path) -> Outcome:
+def _measure(kind: Kind, file: Path, id_: str, folder: Path) -> Extraction:
     if not file.exists():
-        return Outcome(file, id_, Check("is not there, or is a link to nothing. Fetch it."), None)
+        return Extraction(
+            file, id_, Check("is not there, or is a link to nothing. Fetch it."), None
+        )
     row = folder / f"{fingerprint(file, repr(kind))}.npz"
     # A row is there or not after any interruption, but a crash of the machine can leave it empty.
     if not zipfile.is_zipfile(row):
         try:
             kind.measure(file, folder.parent).save(row)
         except InputError as error:
-            return Outcome(file, id_, Check(str(error)), None)
-    return Outcome(file, id_, stored_check(row), row)
+            return Extraction(file, id_, Check(str(error)), None)
+    return Extraction(file, id_, stored_check(row), row)
 
 
-def with_one_layout(outcomes: Sequence[Outcome]) -> list[Outcome]:
+def with_one_layout(extractions: Sequence[Extraction]) -> list[Extraction]:
     """Files that are laid out unlike most are left out."""
-    layouts = Counter(outcome.check.layout for outcome in outcomes if not outcome.check.fault)
+    layouts = Counter(
+        extraction.check.full_layout for extraction in extractions if not extraction.check.fault
+    )
     usual = max(layouts, key=layouts.__getitem__, default="")
 
     def judged(check: Check) -> Check:
-        if check.fault or check.layout == usual:
+        if check.fault or check.full_layout == usual:
             return check
-        own, others = (textwrap.shorten(layout, 70) for layout in (check.layout, usual))
+        own, others = (textwrap.shorten(layout, 70) for layout in (check.full_layout, usual))
         return replace(check, fault=f"holds {own}, but others hold {others}. Make them alike.")
 
-    return [replace(outcome, check=judged(outcome.check)) for outcome in outcomes]
+    return [replace(extraction, check=judged(extraction.check)) for extraction in extractions]

@@ -9,10 +9,10 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from braincurves.errors import InputError
+from braincurves.core.errors import InputError
+from braincurves.core.limits import Limit
 from braincurves.imaging import drawing
 from braincurves.imaging.rows import Check, Row
-from braincurves.limits import Limit
 
 _SEPARATORS = {".csv": ",", ".tsv": "\t", ".txt": r"\s+", ".1d": r"\s+"}
 _LEAST_TIME_POINTS = 10
@@ -83,11 +83,10 @@ def as_matrix(edges: np.ndarray) -> np.ndarray:
 def _row(matrix: np.ndarray, names: list[str], form: str) -> Row:
     first, second = np.triu_indices(len(matrix), 1)
     labels = np.array(names or [str(number + 1) for number in range(len(matrix))])
-    # Named parcels must come in one order, so the names are part of the layout.
-    layout = f"{form} of {len(matrix)} parcels" + (f" named {', '.join(names)}" if names else "")
+    check = Check(layout=f"{form} of {len(matrix)} parcels", parcels=", ".join(names or ()))
     edges = matrix[first, second]
     columns = np.strings.add(np.strings.add(labels[first], "__"), labels[second])
-    return Row(Check(layout=layout), drawing.heat_map(as_matrix(edges)), edges, columns)
+    return Row(check, drawing.heat_map(as_matrix(edges)), edges, columns)
 
 
 def _ready_made(edges: np.ndarray) -> Row:

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 from nibabel.affines import apply_affine, from_matvec, voxel_sizes
 
-from braincurves.errors import InputError
+from braincurves.core.errors import InputError
 from braincurves.imaging.atlases import Pair
 from braincurves.imaging.grids import Grid, resample
 from braincurves.imaging.labels import PairedScan, Segmentation, read_segmentation

@@ -9,7 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from braincurves.errors import InputError, listing, unknown_name
+from braincurves.core.errors import InputError, listing, unknown_name
+from braincurves.core.study import flag
 from braincurves.imaging import batch, output, regions
 from braincurves.imaging.atlases import ATLASES, pairs_by_name, read_names
 from braincurves.imaging.connectomes import Connectomes
@@ -19,7 +20,6 @@ from braincurves.imaging.ids import participant_ids
 from braincurves.imaging.rows import Kind
 from braincurves.imaging.scans import Scans
 from braincurves.imaging.shapes import Shapes
-from braincurves.study import flag
 
 Files = Iterable[str | os.PathLike[str]]
 _REGIONAL = {"shapes": regions.write_shapes, "crops": regions.write_crops}
@@ -107,17 +107,21 @@ def extract(
         raise InputError(f"{out} cannot be written: {error.strerror}. Change --out.") from None
 
     finished = set(folder.iterdir())
-    outcomes = batch.measure_all(kinds, by_id, folder, jobs, progress)
-    outcomes = regions.with_like_voxels(batch.with_one_layout(outcomes))
+    extractions = batch.measure_all(kinds, by_id, folder, jobs, progress)
+    extractions = regions.with_like_voxels(batch.with_one_layout(extractions))
     sheet, checks = out.with_suffix(".png"), out.with_suffix(_CHECKS)
-    output.write_checks(checks, outcomes)
-    output.write_sheet(sheet, outcomes, representation)
-    used = [outcome for outcome in outcomes if not outcome.check.fault]
-    left_out = {outcome.file: outcome.check.fault for outcome in outcomes if outcome.check.fault}
+    output.write_checks(checks, extractions)
+    output.write_sheet(sheet, extractions, representation)
+    used = [extraction for extraction in extractions if not extraction.check.fault]
+    left_out = {
+        extraction.file: extraction.check.fault
+        for extraction in extractions
+        if extraction.check.fault
+    }
     if len(left_out) > len(used):
         file, fault = next(iter(left_out.items()))
         raise InputError(
-            f"{file} {fault} In all, {len(left_out):,} of the {len(outcomes):,} files tried "
+            f"{file} {fault} In all, {len(left_out):,} of the {len(extractions):,} files tried "
             f"cannot be used; see {checks}. Finished work is kept."
         )
     if kind in _REGIONAL:
@@ -125,10 +129,12 @@ def extract(
     else:
         written = output.write_features(out, used, representation)
     # Rows of changed files, and of people who are no longer listed, do not linger.
-    rows = {outcome.row for outcome in outcomes}
+    rows = {extraction.row for extraction in extractions}
     for stale in finished - rows:
         stale.unlink(missing_ok=True)
-    dice = [outcome.check.dice for outcome in outcomes if outcome.check.dice is not None]
+    dice = [
+        extraction.check.dice for extraction in extractions if extraction.check.dice is not None
+    ]
     return Summary(
         out,
         sheet,

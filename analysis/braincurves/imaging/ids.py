@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from itertools import takewhile
 from pathlib import Path
 
-from braincurves.errors import InputError, listing
+from braincurves.core.errors import InputError, listing
 
 _CONVENTIONS = [
     re.compile(pattern)

@@ -9,7 +9,7 @@ import numpy as np
 from nibabel.affines import voxel_sizes
 from scipy import ndimage
 
-from braincurves.errors import InputError
+from braincurves.core.errors import InputError
 from braincurves.imaging import drawing
 from braincurves.imaging.atlases import ATLASES, Atlas, recognise
 from braincurves.imaging.grids import Grid, resample

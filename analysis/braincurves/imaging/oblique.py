@@ -7,10 +7,11 @@ which is why sums and products keep its order.
 import math
 
 import numpy as np
-from numba import njit
+
+from braincurves.core.compiling import njit
 
 
-@njit(cache=True)
+@njit()
 def resample_oblique(
     values: np.ndarray, to_voxels: np.ndarray, shape: tuple[int, int, int], nearest: bool
 ) -> np.ndarray:
@@ -40,7 +41,7 @@ def resample_oblique(
     return out.T
 
 
-@njit(cache=True)
+@njit()
 def _neighbours(position: float) -> tuple[tuple[int, float], ...]:
     """The index on either side, with its weight."""
     below = math.floor(position)

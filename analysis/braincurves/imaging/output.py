@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from braincurves.files import replacing
+from braincurves.core.files import replacing
 from braincurves.imaging import drawing
 from braincurves.imaging.rows import Check, stored
 
@@ -17,7 +17,7 @@ TABLE_SUFFIXES = (".csv", ".tsv", ".parquet", ".xlsx")
 
 
 @dataclass(frozen=True)
-class Outcome:
+class Extraction:
     file: Path
     id: str
     check: Check
@@ -31,16 +31,16 @@ class Written:
     notes: tuple[str, ...] = ()
 
 
-def write_features(out: Path, used: Sequence[Outcome], representation: str) -> Written:
+def write_features(out: Path, used: Sequence[Extraction], representation: str) -> Written:
     """Rows that are all laid out alike."""
-    rows = [outcome.row for outcome in used if outcome.row]
+    rows = [extraction.row for extraction in used if extraction.row]
     shape = (len(rows), *stored(rows[0], "values").shape)
-    arrays = {"ids": [outcome.id for outcome in used], "representation": representation}
+    arrays = {"ids": [extraction.id for extraction in used], "representation": representation}
     if columns := stored(rows[0], "columns").tolist():
         arrays["columns"] = columns
     write_matrix(out, (stored(row, "values") for row in rows), shape, np.dtype("<f4"), **arrays)
     # Nothing in a file tells time points from parcels, so the user must see how it was read.
-    layout = used[0].check.layout.partition(" named ")[0]
+    layout = used[0].check.layout
     return Written(shape, (f"Read as {layout}.",) if layout else ())
 
 
@@ -73,40 +73,45 @@ def write_table(out: Path, table: pd.DataFrame) -> None:
             table.to_csv(scratch, sep="\t" if out.suffix == ".tsv" else ",", index=False)
 
 
-def write_checks(path: Path, outcomes: Sequence[Outcome]) -> None:
+def write_checks(path: Path, extractions: Sequence[Extraction]) -> None:
     table = pd.DataFrame(
         {
-            "file": outcome.file.absolute(),
-            "used": not outcome.check.fault,
-            "dice": outcome.check.dice,
-            "finding": " ".join([outcome.check.fault, *outcome.check.remarks]).strip(),
+            "file": extraction.file.absolute(),
+            "used": not extraction.check.fault,
+            "dice": extraction.check.dice,
+            "finding": " ".join([extraction.check.fault, *extraction.check.remarks]).strip(),
         }
-        for outcome in outcomes
+        for extraction in extractions
     )
     with replacing(path) as scratch:
         table.to_csv(scratch, index=False, float_format="%.4f")
 
 
-def write_sheet(path: Path, outcomes: Sequence[Outcome], representation: str) -> None:
+def write_sheet(path: Path, extractions: Sequence[Extraction], representation: str) -> None:
     """Up to half of the tiles go to the worst files, and the rest to an even sample."""
     drawn = sorted(
-        ((outcome, outcome.row) for outcome in outcomes if outcome.row),
+        ((extraction, extraction.row) for extraction in extractions if extraction.row),
         key=lambda pair: (not pair[0].check.fault, pair[0].check.dice or 0),
     )
     if not drawn:
         path.unlink(missing_ok=True)
         return
     if len(drawn) > MOST_TILES:
-        judged = sum(bool(outcome.check.fault or outcome.check.dice) for outcome, _ in drawn)
+        judged = sum(
+            bool(extraction.check.fault or extraction.check.dice) for extraction, _ in drawn
+        )
         worst = min(judged, MOST_TILES // 2)
         sample = np.linspace(worst, len(drawn) - 1, MOST_TILES - worst, dtype=int)
         drawn = [drawn[number] for number in (*range(worst), *sample)]
-    title = f"{representation.capitalize()}: {len(drawn)} of {len(outcomes):,} files."
-    if any(outcome.check.dice is not None for outcome, _ in drawn):
+    title = f"{representation.capitalize()}: {len(drawn)} of {len(extractions):,} files."
+    if any(extraction.check.dice is not None for extraction, _ in drawn):
         title += (
             " The worst aligned come first. The orange line is the edge of the template's brain."
         )
-    tiles = [(stored(row, "picture"), outcome.id, _detail(outcome.check)) for outcome, row in drawn]
+    tiles = [
+        (stored(row, "picture"), extraction.id, _detail(extraction.check))
+        for extraction, row in drawn
+    ]
     with replacing(path) as scratch:
         scratch.write_bytes(drawing.sheet(title, tiles))
 

@@ -1,7 +1,8 @@
 """The connected pieces of every label at once, found on runs of equal voxels."""
 
 import numpy as np
-from numba import njit
+
+from braincurves.core.compiling import njit
 
 
 class Pieces:
@@ -27,7 +28,7 @@ class Pieces:
         return table[self._numbers].repeat(self._lengths).reshape(self._shape, order="F")
 
 
-@njit(cache=True)
+@njit()
 def _first_runs(starts: np.ndarray, values: np.ndarray, nx: int, ny: int) -> np.ndarray:
     """For each run, the first of its piece: union-find over the line and the plane before."""
     first = np.arange(len(values))
@@ -50,7 +51,7 @@ def _first_runs(starts: np.ndarray, values: np.ndarray, nx: int, ny: int) -> np.
     return first
 
 
-@njit(cache=True, inline="always")
+@njit(inline="always")
 def _root(first: np.ndarray, run: int) -> int:
     while first[run] != run:
         first[run] = first[first[run]]

@@ -8,13 +8,13 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from braincurves.errors import InputError
+from braincurves.core.errors import InputError
 from braincurves.imaging import output
 from braincurves.imaging.atlases import ATLASES, region_names
 from braincurves.imaging.crops import CUBE
 from braincurves.imaging.ids import participant_ids, session
 from braincurves.imaging.labels import CHALLENGE_LABELS, CHALLENGE_SCAN, PairedScan
-from braincurves.imaging.output import Outcome, Written
+from braincurves.imaging.output import Extraction, Written
 from braincurves.imaging.rows import Check, stored
 from braincurves.imaging.shapes import FEATURES, TISSUES
 
@@ -57,11 +57,11 @@ def paired_scans(files: Mapping[str, Path], scans: Sequence[Path]) -> dict[str, 
     return {id_: PairedScan.at(by_id.get(id_)) for id_ in files} if by_id else {}
 
 
-def with_like_voxels(outcomes: Sequence[Outcome]) -> list[Outcome]:
+def with_like_voxels(extractions: Sequence[Extraction]) -> list[Extraction]:
     """ITK's surface area depends on the voxels' shape, so it could tell scanners apart."""
-    counts = Counter(each.check.voxel_mm for each in outcomes if not each.check.fault)
+    counts = Counter(each.check.voxel_mm for each in extractions if not each.check.fault)
     if len(counts) < 2:
-        return list(outcomes)
+        return list(extractions)
     usual = max(sorted(counts), key=lambda sides: (counts[sides], min(sides) / max(sides)))
 
     def judged(check: Check) -> Check:
@@ -80,7 +80,7 @@ def with_like_voxels(outcomes: Sequence[Outcome]) -> list[Outcome]:
             return replace(check, remarks=(*check.remarks, remark))
         return check
 
-    return [replace(outcome, check=judged(outcome.check)) for outcome in outcomes]
+    return [replace(extraction, check=judged(extraction.check)) for extraction in extractions]
 
 
 def _in_mm(sides: Sequence[float]) -> str:
@@ -88,16 +88,16 @@ def _in_mm(sides: Sequence[float]) -> str:
 
 
 def write_shapes(
-    out: Path, used: Sequence[Outcome], names: Mapping[int, str], largest: int | None
+    out: Path, used: Sequence[Extraction], names: Mapping[int, str], largest: int | None
 ) -> Written:
-    rows = [outcome.row for outcome in used if outcome.row]
+    rows = [extraction.row for extraction in used if extraction.row]
     ranked = _by_median_size(rows)
     labels = sorted(ranked[: largest or LARGEST_REGIONS], key=int)
     values = np.array([_take(row, [*labels, *TISSUES], np.nan) for row in rows])
     parts = [*region_names(labels, names), *TISSUES]
     table = pd.DataFrame(
         values.reshape(len(rows), -1),
-        pd.Index([outcome.id for outcome in used], name="participant_id"),
+        pd.Index([extraction.id for extraction in used], name="participant_id"),
         [f"{part}_{feature}" for part in parts for feature in FEATURES],
     )
     output.write_table(out, table.reset_index())
@@ -113,9 +113,9 @@ def write_shapes(
 
 
 def write_crops(
-    out: Path, used: Sequence[Outcome], names: Mapping[int, str], largest: int | None
+    out: Path, used: Sequence[Extraction], names: Mapping[int, str], largest: int | None
 ) -> Written:
-    rows = [outcome.row for outcome in used if outcome.row]
+    rows = [extraction.row for extraction in used if extraction.row]
     ranked = _by_median_size(rows)
     pairs = ranked[:largest]
     shape = (len(rows), len(pairs), 2, *CUBE.shape)
@@ -131,7 +131,7 @@ def write_crops(
         map(crops, rows),
         shape,
         np.dtype(np.int8),
-        ids=[outcome.id for outcome in used],
+        ids=[extraction.id for extraction in used],
         representation="crops",
         regions=region_names(pairs, names),
     )
@@ -158,7 +158,7 @@ def _take(row: Path, keys: Sequence[str], fill: float) -> np.ndarray:
     return taken
 
 
-def _choice(used: Sequence[Outcome], what: str) -> str:
+def _choice(used: Sequence[Extraction], what: str) -> str:
     atlas = ATLASES[used[0].check.atlas]
     rule = "" if atlas.core else ", in which every label counts as grey matter"
     return f"Read as labels of {atlas.title}{rule}. Took {what}, by median size."

@@ -6,7 +6,7 @@ import numpy as np
 from nibabel.affines import apply_affine, from_matvec
 from scipy import ndimage
 
-from braincurves.errors import InputError
+from braincurves.core.errors import InputError
 from braincurves.imaging import template
 from braincurves.imaging.grids import MNI_2MM, resample
 from braincurves.imaging.volumes import Volume

@@ -8,7 +8,7 @@ from typing import Protocol
 
 import numpy as np
 
-from braincurves.files import replacing
+from braincurves.core.files import replacing
 
 VERSION = 1
 """Rises when any kind's rows or the registration change, so that stored ones are made anew."""
@@ -24,9 +24,15 @@ class Check:
     dice: float | None = None
     layout: str = ""
     """Rows share an output only if this is the same, as in 'time series of 100 parcels'."""
+    parcels: str = ""
+    """Their names, which must be the same too, and in the same order."""
     atlas: str = ""
     voxel_mm: tuple[float, ...] = ()
     """Given where the values depend on it."""
+
+    @property
+    def full_layout(self) -> str:
+        return f"{self.layout} named {self.parcels}" if self.parcels else self.layout
 
 
 @dataclass(frozen=True, eq=False)

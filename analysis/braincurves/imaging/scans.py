@@ -6,8 +6,8 @@ from pathlib import Path
 
 import numpy as np
 
-from braincurves.errors import InputError
-from braincurves.files import replacing
+from braincurves.core.errors import InputError
+from braincurves.core.files import replacing
 from braincurves.imaging import drawing, registration, template
 from braincurves.imaging.grids import MNI_2MM, MNI_3MM, resample, smooth
 from braincurves.imaging.rows import Check, Row, fingerprint

@@ -1,7 +1,6 @@
 """The ICBM152 2009a template that nilearn ships, on the grids used here."""
 
 from functools import cache
-from importlib.resources import files
 from pathlib import Path
 
 import numpy as np
@@ -16,9 +15,10 @@ _MASK_LEVEL = 0.2  # as in nilearn's own masks
 @cache
 def intensities(tissue: str = "t1", grid: Grid = MNI_2MM) -> np.ndarray:
     """The 't1' brain or the 'gm' probabilities, from 0 to 1."""
-    # By its path, because importing nilearn.datasets would cost every worker seconds.
-    name = f"mni_icbm152_{tissue}_tal_nlin_sym_09a_converted.nii.gz"
-    volume = read_volume(Path(str(files("nilearn") / "datasets" / "data" / name)))
+    from nilearn import datasets
+
+    path = {"t1": datasets.MNI152_FILE_PATH, "gm": datasets.GM_MNI152_FILE_PATH}[tissue]
+    volume = read_volume(Path(path))
     return resample(volume, grid) / np.float32(volume.values.max())
 
 

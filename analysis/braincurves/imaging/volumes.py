@@ -16,8 +16,8 @@ from nibabel.volumeutils import apply_read_scaling
 from nibabel.wrapstruct import WrapStructError
 from zlib_ng import gzip_ng, zlib_ng
 
-from braincurves.errors import InputError
-from braincurves.limits import Limit
+from braincurves.core.errors import InputError
+from braincurves.core.limits import Limit
 
 Box = tuple[slice, ...]
 SUFFIXES = (".nii", ".nii.gz", ".mgz", ".mgh")

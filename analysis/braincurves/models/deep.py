@@ -4,37 +4,19 @@ import inspect
 from collections.abc import Callable
 from functools import partial
 from pickle import PicklingError
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
-from braincurves.errors import InputError
-from braincurves.models.contract import Cost, Grid, Model, Shape, Sweep, grid_points
-from braincurves.models.fingerprint import fingerprint
-from braincurves.study import Profile, Task
+from braincurves.core.contract import Cost, Grid, Model, Shape, Sweep, grid_points
+from braincurves.core.errors import InputError
+from braincurves.core.schedule import Schedule
+from braincurves.core.study import Profile, Task
+from braincurves.models.code_hash import code_hash
 
 _VERSION = "1"
 _BUILDER_VERSION = "2"  # of the way in which a user's network is built and trained
 _TASKS: tuple[Task, ...] = ("classification", "regression")
-
-
-class Schedule(NamedTuple):
-    """How one network is trained. Each field is an axis of its grid, and so in its cell's key."""
-
-    l2: float = 0.0
-    epochs: int = 160
-    least_updates: int = 500
-    most_updates: int = 500
-    batch_size: int = 32
-    learning_rate: float = 1e-3
-    least_learning_rate: float = 1e-6
-    halve_after: int = 3
-    """Epochs without a better validation loss until the learning rate halves."""
-    stop_after: int = 10
-
-    def epoch_updates(self, n_train: int) -> int:
-        """One pass over the training set, within the bounds."""
-        return min(max(-(-n_train // self.batch_size), self.least_updates), self.most_updates)
 
 
 _SCHEDULES = {
@@ -55,11 +37,36 @@ _CONVOLUTIONAL_L2 = {"quick": [1e-5], "standard": [1e-3, 1e-5], "paper": [1e-3, 
 def from_keras(
     name: str, build: Callable[..., Any], grid: Grid | None = None, *, images: bool = False
 ) -> Model:
-    """A deep model from `build(input_shape, n_outputs)`, which returns a Keras model of raw scores.
+    """Make a deep model of a Keras network. It is trained as `cnn` is.
 
-    It is trained as `cnn` is. An axis of `grid` that names a field of `Schedule`, such as `l2`,
-    replaces the profile's, and any other goes to `build` as a keyword. With `images`, the input
-    shape is the image's and then one channel; otherwise it is the number of features.
+    Parameters
+    ----------
+    name : str
+        What the model is called in scores and charts.
+    build : callable
+        ``build(input_shape, n_outputs)`` returns a new Keras model whose last layer has no
+        activation. Do not compile or fit it.
+    grid : dict of lists, optional
+        The values to try. An axis of the training schedule, such as ``l2`` or ``epochs``, replaces
+        the profile's. Any other goes to `build` as a keyword.
+    images : bool, default False
+        Whether the input is an image with one channel, and not a row of features.
+
+    Returns
+    -------
+    Model
+        To be listed in the ``models`` of `learning_curves`.
+
+    Examples
+    --------
+    >>> import braincurves
+    >>> def build(input_shape, n_outputs, width):
+    ...     import keras
+    ...     hidden = keras.layers.Dense(width, activation="relu")
+    ...     last = keras.layers.Dense(n_outputs)
+    ...     return keras.Sequential([keras.Input(input_shape), hidden, last])
+    >>> braincurves.from_keras("shallow", build, {"width": [32, 256]}).family
+    'deep'
     """
     axes = {axis: _axis(name, axis, values) for axis, values in (grid or {}).items()}
     options = [axis for axis in axes if axis not in Schedule._fields]
@@ -82,7 +89,7 @@ def from_keras(
             f"The builder of {name} cannot be sent to a worker: {error}. "
             "Create that object inside the builder."
         ) from None
-    version = f"{_VERSION}.{_BUILDER_VERSION}-{fingerprint(build)}" + "-images" * images
+    version = f"{_VERSION}.{_BUILDER_VERSION}-{code_hash(build)}" + "-images" * images
     return Model(
         name,
         "deep",
@@ -142,7 +149,7 @@ def _cost(update: Callable[[int], Cost], shape: Shape, grid: Grid) -> Cost:
     return Cost(updates * one.seconds, 9e8 + one.bytes + data)  # TensorFlow itself is most of it
 
 
-def _published(name: str, images: bool) -> Model:
+def _published(name: str, description: str, images: bool) -> Model:
     return Model(
         name,
         "deep",
@@ -151,6 +158,8 @@ def _published(name: str, images: bool) -> Model:
         grid=partial(_grid, _CONVOLUTIONAL_L2 if images else _DENSE_L2, {}),
         cost=partial(_cost, _convolutional_update if images else _dense_update),
         version=_VERSION,
+        description=description,
+        image_axes=2,
         needs_images=images,
         is_network=True,
         open_axes={"l2": 0},
@@ -158,7 +167,7 @@ def _published(name: str, images: bool) -> Model:
 
 
 MODELS: list[Model] = [
-    _published("mlp", images=False),
-    _published("cnn", images=True),
-    _published("cnn-gap", images=True),
+    _published("mlp", "a fully connected network", images=False),
+    _published("cnn", "a convolutional network", images=True),
+    _published("cnn-gap", "a convolutional network with global average pooling", images=True),
 ]

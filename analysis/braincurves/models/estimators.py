@@ -6,8 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from braincurves.errors import unknown_name
-from braincurves.models.contract import (
+from braincurves.core.contract import (
     Family,
     Grid,
     Model,
@@ -16,14 +15,40 @@ from braincurves.models.contract import (
     class_outputs,
     grid_points,
 )
-from braincurves.models.fingerprint import fingerprint
+from braincurves.core.errors import unknown_name
+from braincurves.models.code_hash import code_hash
 
 
 def from_estimator(name: str, estimator: Any, grid: Grid | None = None, *, family: Family) -> Model:
-    """A model that tries `estimator` at each point of `grid`.
+    """Make a model of a scikit-learn estimator or pipeline.
 
-    List each axis from the strongest regularisation to the weakest. `family` decides which side
-    of the verdict the model is on.
+    Parameters
+    ----------
+    name : str
+        What the model is called in scores and charts.
+    estimator : estimator
+        A regressor or a classifier. It is cloned for each fit.
+    grid : dict of lists, optional
+        The values to try for each parameter, from the strongest regularisation to the weakest.
+    family : {"linear", "kernel", "trees", "deep"}
+        The side of the verdict that the model is on.
+
+    Returns
+    -------
+    Model
+        To be listed in the ``models`` of `learning_curves`.
+
+    Examples
+    --------
+    >>> import braincurves
+    >>> from sklearn.datasets import load_diabetes
+    >>> from sklearn.neighbors import KNeighborsRegressor
+    >>> grid = {"n_neighbors": [40, 10]}
+    >>> near = braincurves.from_estimator("near", KNeighborsRegressor(), grid, family="kernel")
+    >>> X, y = load_diabetes(return_X_y=True)
+    >>> results = braincurves.learning_curves(X, y, models=["ridge", near], sizes=100, splits=2)
+    >>> list(results.scores.model.unique())
+    ['baseline', 'ridge', 'near']
     """
     from sklearn.base import clone, is_classifier
 
@@ -36,7 +61,7 @@ def from_estimator(name: str, estimator: Any, grid: Grid | None = None, *, famil
         tasks=("classification" if is_classifier(estimator) else "regression",),
         sweep=partial(sweep_estimator, clone(estimator)),
         grid=lambda profile: axes,
-        version=fingerprint(clone(estimator)),
+        version=code_hash(clone(estimator)),
     )
 
 

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from braincurves.models.contract import (
+from braincurves.core.contract import (
     Cost,
     Grid,
     Model,
@@ -17,12 +17,13 @@ from braincurves.models.contract import (
     grid_points,
     powers_of_two,
 )
-from braincurves.study import Profile, Task
+from braincurves.core.study import Profile, Task
 
 if TYPE_CHECKING:
     from braincurves.solvers.kernels import Features, Kernel, KernelName, Paths, Products
 
 KERNEL_NAMES: tuple["KernelName", ...] = ("rbf", "poly", "sigmoid")
+_KERNEL_WORDS = {"rbf": "an RBF", "poly": "a polynomial", "sigmoid": "a sigmoid"}
 _MOST_ROWS_AT_ONCE = 16_000  # whose dot products take 1 GB
 
 Solver = Callable[..., tuple[np.ndarray, np.ndarray]]
@@ -159,6 +160,7 @@ def _with_products(shape: Shape, seconds: float, memory: float) -> Cost:
 
 def kernel_models(
     prefix: str,
+    description: str,
     task: Task,
     grid: Callable[["KernelName", Profile], Grid],
     cost: Callable[[Shape, Grid], Cost],
@@ -171,6 +173,7 @@ def kernel_models(
             partial(sweep_kernel, name),
             partial(grid, name),
             cost,
+            description=description.format(_KERNEL_WORDS[name]),
             open_axes={"C" if task == "classification" else "alpha": 0, "gamma": -1},
         )
         for name in KERNEL_NAMES
@@ -178,8 +181,10 @@ def kernel_models(
 
 
 MODELS: list[Model] = [
-    *kernel_models("svm", "classification", svm_grid, svm_cost),
-    *kernel_models("krr", "regression", ridge_grid, ridge_cost),
+    *kernel_models(
+        "svm", "a support vector machine with {} kernel", "classification", svm_grid, svm_cost
+    ),
+    *kernel_models("krr", "ridge regression with {} kernel", "regression", ridge_grid, ridge_cost),
     Model(
         "svr",
         "kernel",
@@ -187,6 +192,7 @@ MODELS: list[Model] = [
         sweep_svr,
         svr_grid,
         svr_cost,
+        description="support vector regression with an RBF kernel",
         open_axes={"C": 0, "gamma": -1},
     ),
 ]

@@ -6,7 +6,7 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from braincurves.models.contract import (
+from braincurves.core.contract import (
     Cost,
     Grid,
     Model,
@@ -16,7 +16,7 @@ from braincurves.models.contract import (
     class_outputs,
     powers_of_two,
 )
-from braincurves.study import Profile
+from braincurves.core.study import Profile
 
 if TYPE_CHECKING:
     from braincurves.solvers.one_vs_rest import Loss
@@ -141,7 +141,14 @@ def _lasso_cost(shape: Shape, grid: Grid) -> Cost:
 
 
 MODELS = [
-    Model("lda", "linear", ("classification",), sweep_lda, cost=_lda_cost),
+    Model(
+        "lda",
+        "linear",
+        ("classification",),
+        sweep_lda,
+        cost=_lda_cost,
+        description="shrinkage linear discriminant analysis",
+    ),
     Model(
         "logistic",
         "linear",
@@ -149,6 +156,7 @@ MODELS = [
         sweep_logistic,
         _c_grid,
         partial(_one_vs_rest_cost, iterations_per_row=0.08),
+        description="L2-penalised logistic regression",
         open_axes={"C": -1},
     ),
     Model(
@@ -158,6 +166,7 @@ MODELS = [
         sweep_linear_svm,
         _c_grid,
         partial(_one_vs_rest_cost, iterations_per_row=0.4),
+        description="a linear support vector machine",
         open_axes={"C": -1},
     ),
     Model(
@@ -167,6 +176,7 @@ MODELS = [
         sweep_ridge,
         _alpha_grid,
         _ridge_cost,
+        description="ridge regression",
         open_axes={"alpha": 1},
     ),
     Model(
@@ -176,6 +186,7 @@ MODELS = [
         sweep_lasso,
         _alpha_grid,
         _lasso_cost,
+        description="the lasso",
         open_axes={"alpha": 0},
     ),
 ]

@@ -1,14 +1,14 @@
 """From names and families to models."""
 
 from collections.abc import Sequence
+from importlib import import_module
+from pathlib import Path
+from pkgutil import iter_modules
 
 import numpy as np
 
-from braincurves.data.dataset import are_crops
-from braincurves.design import Design
-from braincurves.errors import InputError, listing, unknown_name
-from braincurves.models import deep, kernel, linear, resnet, trees
-from braincurves.models.contract import (
+from braincurves.core.contract import (
+    FAMILIES,
     NO_FEATURES,
     Cost,
     Grid,
@@ -17,8 +17,9 @@ from braincurves.models.contract import (
     Sweep,
     class_outputs,
 )
-
-FAMILIES = ("linear", "kernel", "trees", "deep")
+from braincurves.core.errors import InputError, listing, unknown_name
+from braincurves.data.dataset import are_crops
+from braincurves.protocol.design import Design
 
 
 def _sweep_baseline(problem: Problem, grid: Grid) -> Sweep:
@@ -39,17 +40,17 @@ BASELINE = Model(
     cost=lambda shape, grid: Cost(1e-3, 0),
     view=NO_FEATURES,
 )
-MODELS = {
-    model.name: model
-    for model in (
-        BASELINE,
-        *linear.MODELS,
-        *kernel.MODELS,
-        *trees.MODELS,
-        *deep.MODELS,
-        *resnet.MODELS,
-    )
-}
+
+
+def _built_in() -> list[Model]:
+    """Those that the modules of this folder list as their `MODELS`, family by family."""
+    names = (found.name for found in iter_modules([str(Path(__file__).parent)]))
+    modules = [import_module(f"{__package__}.{name}") for name in names if name != "registry"]
+    models = [model for module in modules for model in getattr(module, "MODELS", ())]
+    return sorted(models, key=lambda m: (FAMILIES.index(m.family), not m.in_family_by_default))
+
+
+MODELS = {model.name: model for model in (BASELINE, *_built_in())}
 
 
 def check_names(names: Sequence[str], own: Sequence[Model] = ()) -> None:
@@ -70,7 +71,7 @@ def choose_models(names: Sequence[str], design: Design, own: Sequence[Model] = (
     """The baseline, each model named, and those of each family named that suit the data."""
     check_names(names, own)
     known = MODELS | {model.name: model for model in own}
-    suited = {name: model for name, model in known.items() if not _obstacle(model, design)}
+    suited = {model.name: model for model in suited_models(design, own)}
     for name in names:
         if name in known and (cause := _obstacle(known[name], design)):
             raise InputError(f"The model '{name}' {cause}. Choose from: {listing(suited, 20)}.")
@@ -81,7 +82,11 @@ def choose_models(names: Sequence[str], design: Design, own: Sequence[Model] = (
         model
         for name, model in suited.items()
         if name in ("baseline", *names)
-        or (model.family in names and (model.parts or model.family not in for_crops))
+        or (
+            model.family in names
+            and model.in_family_by_default
+            and (model.parts or model.family not in for_crops)
+        )
     ]
     if for_crops.intersection(names) - {model.family for model in chosen}:
         raise InputError(
@@ -89,6 +94,10 @@ def choose_models(names: Sequence[str], design: Design, own: Sequence[Model] = (
             "Choose another target, or another family."
         )
     return chosen
+
+
+def suited_models(design: Design, own: Sequence[Model] = ()) -> list[Model]:
+    return [model for model in (*MODELS.values(), *own) if not _obstacle(model, design)]
 
 
 def _obstacle(model: Model, design: Design) -> str | None:
@@ -100,4 +109,6 @@ def _obstacle(model: Model, design: Design) -> str | None:
         return "needs whole images, with no --reduce"
     if model.needs_images and are_crops(design.image_shape):
         return "needs whole images, and these are crops"
+    if model.needs_images and model.image_axes not in (None, len(design.image_shape or ())):
+        return f"needs images with {model.image_axes} axes"
     return None

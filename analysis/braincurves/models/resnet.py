@@ -8,20 +8,11 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from braincurves.models.contract import (
-    NO_FEATURES,
-    Cost,
-    Grid,
-    Model,
-    Problem,
-    Shape,
-    Sweep,
-    View,
-)
-from braincurves.models.deep import Schedule
+from braincurves.core.contract import NO_FEATURES, Cost, Grid, Model, Problem, Shape, Sweep, View
+from braincurves.core.schedule import Schedule
+from braincurves.core.study import Profile
 from braincurves.models.estimators import sweep_estimator
 from braincurves.models.trees import DEPTHS, STAGES
-from braincurves.study import Profile
 
 _VERSION = "1"
 _PAIRS = {"quick": 2, "standard": 8, "paper": None}
@@ -132,7 +123,7 @@ def _sweep_adaboost(problem: Problem, grid: Grid) -> Sweep:
     return sweep_estimator(AdaBoostRegressor(DecisionTreeRegressor()), problem, axes)
 
 
-def _ensemble(name: str, *tissues: str) -> Model:
+def _ensemble(name: str, seen: str, *tissues: str) -> Model:
     return Model(
         name,
         "deep",
@@ -142,13 +133,14 @@ def _ensemble(name: str, *tissues: str) -> Model:
         lambda shape, grid: Cost(1 + 2e-3 * shape.n_train, 0),
         _VERSION,
         is_network=True,
+        description=f"an ensemble of 3D ResNets on {seen}",
         view=NO_FEATURES,
         parts=partial(_region_networks, list(tissues)),
     )
 
 
 MODELS = [
-    _ensemble("resnet3d-grey", "grey"),
-    _ensemble("resnet3d-rest", "rest"),
-    _ensemble("resnet3d", "grey", "rest"),
+    _ensemble("resnet3d-grey", "grey matter", "grey"),
+    _ensemble("resnet3d-rest", "the tissue around the grey matter", "rest"),
+    _ensemble("resnet3d", "both tissues", "grey", "rest"),
 ]

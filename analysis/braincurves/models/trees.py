@@ -6,8 +6,8 @@ from itertools import pairwise
 
 import numpy as np
 
-from braincurves.models.contract import Cost, Grid, Model, Problem, Shape, Sweep, class_outputs
-from braincurves.study import Profile
+from braincurves.core.contract import Cost, Grid, Model, Problem, Shape, Sweep, class_outputs
+from braincurves.core.study import Profile
 
 STAGES = (15, 45, 100, 200)
 DEPTHS = (2, 3)
@@ -104,10 +104,19 @@ MODELS = [
         _sweep_boosting,
         _boosting_grid,
         _boosting_cost,
+        description="gradient boosting with LightGBM",
         open_axes={"stages": 0},
     ),
     *(
-        Model(name, "trees", ("regression",), partial(_sweep_exact, name), _grid, _exact_cost)
-        for name in ("gbr", "adaboost")
+        Model(
+            name,
+            "trees",
+            ("regression",),
+            partial(_sweep_exact, name),
+            _grid,
+            _exact_cost,
+            description=words,
+        )
+        for name, words in (("gbr", "gradient boosting"), ("adaboost", "AdaBoost"))
     ),
 ]

@@ -6,7 +6,7 @@ from functools import partial
 import keras
 import numpy as np
 
-from braincurves.errors import InputError
+from braincurves.core.errors import InputError
 from braincurves.networks.layers import Convolutions, HalfDropout
 
 _SLICE_SIDE = 64  # an image at least this large, as a brain slice is, gets two more blocks

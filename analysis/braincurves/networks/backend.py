@@ -10,7 +10,7 @@ from typing import Any
 import keras
 from keras import ops
 
-from braincurves.errors import InputError
+from braincurves.core.errors import InputError
 
 Function = Callable[..., Any]
 

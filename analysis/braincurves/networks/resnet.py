@@ -8,7 +8,7 @@ import keras
 import numpy as np
 from keras import layers, ops
 
-from braincurves.models.contract import Grid, Problem, Sweep
+from braincurves.core.contract import Grid, Problem, Sweep
 from braincurves.networks.program import Program
 from braincurves.networks.training import Variables, sweep_network
 

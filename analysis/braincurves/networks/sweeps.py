@@ -9,8 +9,8 @@ from typing import Any
 import keras
 import numpy as np
 
-from braincurves.errors import InputError
-from braincurves.models.contract import Grid, Problem, Sweep
+from braincurves.core.contract import Grid, Problem, Sweep
+from braincurves.core.errors import InputError
 from braincurves.networks.architectures import PUBLISHED, draw_variables
 from braincurves.networks.program import Program
 from braincurves.networks.training import Variables, sweep_network

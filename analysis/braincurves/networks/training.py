@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from keras import ops, tree
 
-from braincurves.models.contract import Grid, Problem, Sweep, class_outputs, grid_points
-from braincurves.models.deep import Schedule
+from braincurves.core.contract import Grid, Problem, Sweep, class_outputs, grid_points
+from braincurves.core.schedule import Schedule
 from braincurves.networks.backend import ON_GPU
 from braincurves.networks.program import Epoch, Program, Rows, State
 

@@ -4,12 +4,12 @@ import hashlib
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from braincurves.files import write_table, write_text
+from braincurves.core.files import write_table, write_text
 
 if TYPE_CHECKING:
-    from braincurves.results import Results
+    from braincurves.results.results import Results
 
-_PAGE_SOURCES = ("charts", "report", "stats")
+_PAGE_SOURCES = ("charts", "report", "results")
 
 
 def write_report(results: "Results", folder: Path) -> Path:
@@ -35,6 +35,6 @@ def _stamp(results: "Results") -> str:
     ]
     digest = hashlib.sha256("".join(contents).encode())
     for name in _PAGE_SOURCES:
-        for source in sorted((Path(__file__).parents[1] / name).glob("*.*")):
+        for source in sorted((Path(__file__).parents[1] / name).glob("[!_]*.*")):
             digest.update(source.read_bytes())
     return f"<!-- {digest.hexdigest()} -->"

@@ -5,36 +5,13 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
-from braincurves.errors import joined
-from braincurves.scoring import METRIC_LABELS
-from braincurves.steps import BendMeasures, BendOutput
+from braincurves.core.errors import joined
+from braincurves.core.scoring import METRIC_LABELS
+from braincurves.models.registry import MODELS
+from braincurves.protocol.steps import BendMeasures, BendOutput
 
 if TYPE_CHECKING:
-    from braincurves.results import Results
-
-MODEL_NAMES = {
-    "lda": "shrinkage linear discriminant analysis",
-    "logistic": "L2-penalised logistic regression",
-    "linear-svm": "a linear support vector machine",
-    "ridge": "ridge regression",
-    "lasso": "the lasso",
-    "svm-rbf": "an RBF-kernel support vector machine",
-    "svm-poly": "a polynomial-kernel support vector machine",
-    "svm-sigmoid": "a sigmoid-kernel support vector machine",
-    "krr-rbf": "RBF kernel ridge regression",
-    "krr-poly": "polynomial kernel ridge regression",
-    "krr-sigmoid": "sigmoid kernel ridge regression",
-    "svr": "RBF-kernel support vector regression",
-    "gbr": "gradient boosting",
-    "adaboost": "AdaBoost",
-    "boosting": "gradient boosting with LightGBM",
-    "mlp": "a fully connected network",
-    "cnn": "a convolutional network",
-    "cnn-gap": "a convolutional network with global average pooling",
-    "resnet3d-grey": "an ensemble of 3D ResNets on grey matter",
-    "resnet3d-rest": "an ensemble of 3D ResNets on the tissue around the grey matter",
-    "resnet3d": "an ensemble of 3D ResNets on both tissues",
-}
+    from braincurves.results.results import Results
 
 _CURVES = {"curved measures": BendMeasures(), "curved target": BendOutput()}
 _REASONS = {
@@ -101,10 +78,14 @@ def _preprocessing(results: "Results") -> Iterator[str]:
         yield "For convolutional networks, all pixels shared one mean and standard deviation."
 
 
+def _described(model: str) -> str:
+    return MODELS[model].description if model in MODELS else model
+
+
 def _models(results: "Results") -> Iterator[str]:
     run, scores = results.run, results.scores
     families = [
-        f"{family} ({joined(MODEL_NAMES.get(model, model) for model in models.unique())})"
+        f"{family} ({joined(_described(model) for model in models.unique())})"
         for family, models in scores[scores.family != "baseline"]
         .groupby("family", sort=False)
         .model

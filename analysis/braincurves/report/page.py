@@ -8,15 +8,15 @@ from markupsafe import Markup
 
 from braincurves import charts
 from braincurves.charts import embed
+from braincurves.core.scoring import METRIC_LABELS
 from braincurves.report import tables
 from braincurves.report.methods import methods_paragraph
-from braincurves.scoring import METRIC_LABELS
-from braincurves.stats.forecast import refusal
-from braincurves.stats.scores import split_scores
-from braincurves.stats.verdict import families_with_skill
+from braincurves.results.forecast import refusal
+from braincurves.results.scores import split_scores
+from braincurves.results.verdict import families_with_skill
 
 if TYPE_CHECKING:
-    from braincurves.results import Results
+    from braincurves.results.results import Results
 
 
 def render(results: "Results") -> str:
@@ -58,7 +58,7 @@ def _figures(results: "Results") -> dict[str, Markup]:
             f"Mean {results.run.scored_on} {metric} of each tuned model. Point at a marker for "
             "its values, and click the legend to pick out a model. Overlapping bands do not show "
             "that two models are alike: that takes a comparison within each split.",
-            f"Learning curves. {answer.details[0]}",
+            f"Learning curves. {answer.scores}",
         )
     }
     if not results.verdict().empty:

@@ -8,10 +8,10 @@ import numpy as np
 import pandas as pd
 
 from braincurves.charts.learning import mean_scores
-from braincurves.scoring import METRIC_LABELS
+from braincurves.core.scoring import METRIC_LABELS
 
 if TYPE_CHECKING:
-    from braincurves.results import Results
+    from braincurves.results.results import Results
 
 
 _TEST_COLUMNS = {

@@ -6,8 +6,8 @@ with the least residual (MINRES), which also suits kernels that are not positive
 """
 
 import numpy as np
-from numba import njit
 
+from braincurves.core.compiling import njit
 from braincurves.solvers.kernels import Paths, Products, compiled, fill_kernel
 
 TOLERANCE = 1e-3
@@ -17,7 +17,7 @@ ROUNDING_TOLERANCE = 2e-2
 STEPS = 200
 STEPS_TO_FINISH = 2000
 
-summing = njit(cache=True, error_model="numpy", fastmath={"contract", "reassoc"})
+summing = njit(error_model="numpy", fastmath={"contract", "reassoc"})
 
 
 def ridge_paths(

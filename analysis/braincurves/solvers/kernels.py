@@ -10,12 +10,13 @@ from collections.abc import Sequence
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
-from numba import njit
 from numpy import float32, int32
+
+from braincurves.core.compiling import njit
 
 KernelName = Literal["rbf", "poly", "sigmoid"]
 
-compiled = njit(cache=True, error_model="numpy", fastmath={"contract"})
+compiled = njit(error_model="numpy", fastmath={"contract"})
 inlined = njit(inline="always", error_model="numpy", fastmath={"contract"})
 
 # Smaller exponentials count as zero, which keeps slow subnormal numbers out of the solvers.

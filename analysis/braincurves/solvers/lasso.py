@@ -9,8 +9,8 @@ extrapolation. Each round starts from correlations that are computed afresh from
 from collections.abc import Sequence
 
 import numpy as np
-from numba import njit
 
+from braincurves.core.compiling import njit
 from braincurves.solvers.ridge import centred
 
 TOLERANCE = 1e-5
@@ -117,7 +117,7 @@ def _descend(
     return state[0], epochs
 
 
-@njit(cache=True, fastmath=True)
+@njit(fastmath=True)
 def _epochs(covariance: np.ndarray, start: np.ndarray, alpha: float) -> np.ndarray:
     """Coefficients and correlations (2, features) at the start and after each epoch."""
     states = np.empty((EPOCHS_PER_EXTRAPOLATION + 1, *start.shape))

@@ -12,8 +12,8 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
+from braincurves.core.compiling import njit
 from braincurves.solvers.principal_axes import PrincipalAxes, row_dots, row_sums
 
 MEMORY = 10
@@ -165,7 +165,7 @@ class OneVsRest:
         return _Point(start.coef + step, margins, loss, pull, curvature), step
 
 
-@njit(cache=True, fastmath=True)
+@njit(fastmath=True)
 def _direction(
     gradients: np.ndarray,
     scales: np.ndarray,
@@ -195,7 +195,7 @@ def _direction(
     return directions
 
 
-@njit(cache=True, fastmath=True)
+@njit(fastmath=True)
 def _dot(a: np.ndarray, b: np.ndarray) -> float:
     total = 0.0
     for j in range(len(a)):
@@ -203,7 +203,7 @@ def _dot(a: np.ndarray, b: np.ndarray) -> float:
     return total
 
 
-@njit(cache=True, fastmath=True)
+@njit(fastmath=True)
 def _add(target: np.ndarray, amount: float, values: np.ndarray) -> None:
     for j in range(len(target)):
         target[j] += np.float32(amount) * values[j]

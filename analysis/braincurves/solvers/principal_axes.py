@@ -5,9 +5,10 @@ than the rows.
 """
 
 import numpy as np
-from numba import njit
 from numba.extending import register_jitable
 from scipy.linalg import eigh
+
+from braincurves.core.compiling import njit
 
 CACHE_LINE = 16  # float32 values
 BLOCK = 256  # rows
@@ -61,7 +62,7 @@ def _aligned_zeros(n: int, width: int) -> np.ndarray:
 # arithmetic. These read it once, in place, and are two to four times as fast.
 
 
-@njit(cache=True, fastmath=True)
+@njit(fastmath=True)
 def row_dots(coef: np.ndarray, rows: np.ndarray) -> np.ndarray:
     """`coef @ rows.T`, two by four at a time. At an edge, the last row is repeated."""
     aligned = _aligned_zeros(len(coef), rows.shape[1])
@@ -84,7 +85,7 @@ def row_dots(coef: np.ndarray, rows: np.ndarray) -> np.ndarray:
     return out
 
 
-@njit(cache=True, fastmath=True)
+@njit(fastmath=True)
 def row_sums(amounts: np.ndarray, rows: np.ndarray) -> np.ndarray:
     """`amounts @ rows`, two by eight at a time, passing over rows whose two amounts are 0."""
     n, width = rows.shape
@@ -112,7 +113,7 @@ def row_sums(amounts: np.ndarray, rows: np.ndarray) -> np.ndarray:
     return out[:-1]
 
 
-@njit(cache=True, inline="always")
+@njit(inline="always")
 def _eight(a: np.ndarray, i: int) -> tuple:
     """As a tuple, they stay in registers."""
     return a[i], a[i + 1], a[i + 2], a[i + 3], a[i + 4], a[i + 5], a[i + 6], a[i + 7]

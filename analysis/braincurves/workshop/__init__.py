@@ -8,7 +8,7 @@ from contextlib import suppress
 from importlib.util import find_spec
 from pathlib import Path
 
-from braincurves.errors import InputError
+from braincurves.core.errors import InputError
 
 # JupyterLab would otherwise ask the internet for updates and extensions.
 _OFFLINE = (

@@ -9,7 +9,7 @@ from typing import Literal
 
 import pandas as pd
 
-from braincurves.results import Results
+from braincurves.results.results import Results
 
 _LOOKS = {
     "unsolved": ("Not solved yet.", "#8b9098"),

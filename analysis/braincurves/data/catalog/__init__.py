@@ -3,11 +3,11 @@
 import os
 from pathlib import Path
 
+from braincurves.core.errors import unknown_name
+from braincurves.core.study import Study
 from braincurves.data.catalog import cohorts, pixels
 from braincurves.data.catalog.entry import Entry
 from braincurves.data.dataset import Dataset
-from braincurves.errors import unknown_name
-from braincurves.study import Study
 
 __all__ = ["CATALOG", "Entry", "fetch", "is_cached", "load"]
 

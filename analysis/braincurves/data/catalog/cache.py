@@ -13,11 +13,12 @@ from pathlib import Path
 import numpy as np
 from platformdirs import user_cache_path
 
-from braincurves.errors import InputError
-from braincurves.files import replacing
+from braincurves.core.errors import InputError
+from braincurves.core.files import replacing
 
 Arrays = Mapping[str, np.ndarray]
 _CONNECT_AND_READ_SECONDS = (5, 60)
+_PASSING = (429, 500, 502, 503, 504)
 _DAMAGE = (OSError, EOFError, ValueError, zlib.error, zipfile.BadZipFile)
 
 
@@ -44,9 +45,21 @@ def github(repository: str, commit: str) -> str:
 def download(url: str, path: Path, known_hash: str | None = None) -> Path:
     """The one place that uses the network. A file that is already there is kept."""
     import pooch
+    import requests
+    from requests.adapters import HTTPAdapter, Retry
+
+    def downloader(url: str, output_file: str, _: object) -> None:
+        # Retry respects a server's Retry-After.
+        retries = Retry(
+            5, connect=1, status_forcelist=_PASSING, backoff_factor=0.5, raise_on_status=False
+        )
+        with requests.Session() as session:
+            session.mount(url, HTTPAdapter(max_retries=retries))
+            response = session.get(url, timeout=_CONNECT_AND_READ_SECONDS)
+            response.raise_for_status()
+            Path(output_file).write_bytes(response.content)
 
     pooch.get_logger().setLevel("WARNING")
-    downloader = pooch.HTTPDownloader(timeout=_CONNECT_AND_READ_SECONDS, chunk_size=2**16)
     pooch.retrieve(url, known_hash, path.name, path.parent, downloader=downloader)
     return path
 
@@ -173,7 +186,8 @@ class Packed(Source):
 
     def _remedy(self, path: Path) -> str:
         return (
-            "Fetch the set with 'braincurves data NAME' on a machine with a network and copy "
+            "Running the command again goes on from what has arrived. Otherwise, fetch the set "
+            "with 'braincurves data NAME' on a machine with a network and copy "
             f"that file to {path}, or set BRAINCURVES_DATA to a folder that holds {self.path}."
         )
 
@@ -183,6 +197,7 @@ def array_digest(arrays: Arrays) -> str:
     digest = hashlib.sha256()
     for name in sorted(arrays):
         array = np.ascontiguousarray(arrays[name])
+        array = array + 0 if array.dtype.kind == "f" else array  # −0 becomes 0
         digest.update(f"{name} {array.dtype.str} {array.shape}".encode())
         digest.update(array.view(np.uint8).data)
     return digest.hexdigest()

@@ -2,11 +2,11 @@
 
 from dataclasses import replace
 
+from braincurves.core.study import Study
 from braincurves.data.catalog import derived, frames, ixi, sources
 from braincurves.data.catalog.entry import Entry
 from braincurves.data.catalog.readers import as_table, extracted, joined, structure
 from braincurves.data.dataset import Dataset
-from braincurves.study import Study
 
 _ABIDE_CITATION = "Di Martino et al. (2014), Molecular Psychiatry 19, 659-667."
 _FCON_CITATION = "Biswal et al. (2010), PNAS 107, 4734-4739."

@@ -9,8 +9,8 @@ from typing import Any
 
 import numpy as np
 
+from braincurves.core.files import replacing
 from braincurves.data.catalog import cache, sources
-from braincurves.files import replacing
 from braincurves.imaging.rows import VERSION
 
 IXI_PAIRS = 8

@@ -4,9 +4,9 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from braincurves.core.study import Study
 from braincurves.data.catalog.cache import Source
 from braincurves.data.dataset import Dataset
-from braincurves.study import Study
 
 
 @dataclass(frozen=True)

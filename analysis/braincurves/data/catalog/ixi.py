@@ -8,12 +8,12 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from braincurves.core.study import Study
 from braincurves.data.catalog import derived, frames, sources
 from braincurves.data.catalog.cache import Source
 from braincurves.data.catalog.entry import Entry
 from braincurves.data.catalog.readers import Reader, as_table, extracted, joined, structure
 from braincurves.data.dataset import Dataset
-from braincurves.study import Study
 
 CITATION = "The IXI dataset, https://brain-development.org/ixi-dataset/."
 _NICHART_CITATION = f"{CITATION} Segmented by NiChart (CBICA, University of Pennsylvania)."

@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 
+from braincurves.core.errors import InputError, unknown_name
+from braincurves.core.study import Study, flag
 from braincurves.data.catalog import cache
 from braincurves.data.catalog.entry import Entry
 from braincurves.data.dataset import Dataset
-from braincurves.errors import InputError, unknown_name
-from braincurves.study import Study, flag
 
 _MNIST = "https://storage.googleapis.com/cvdf-datasets/mnist"
 _IDX_FILES = {

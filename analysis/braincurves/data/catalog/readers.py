@@ -5,14 +5,14 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from braincurves.core.study import Study
 from braincurves.data.catalog import frames
 from braincurves.data.dataset import Dataset
-from braincurves.study import Study
 
 if TYPE_CHECKING:
     import pandas as pd
 
-    from braincurves.data.tables import Table
+    from braincurves.data.tables.table import Table
 
 Reader = Callable[[str, Study], Dataset]
 
@@ -20,14 +20,14 @@ Reader = Callable[[str, Study], Dataset]
 def joined(
     name: str, study: Study, tables: Sequence["Table | Path"], notes: Sequence[str]
 ) -> Dataset:
-    from braincurves.data.cohort import read_cohort
+    from braincurves.data.tables.cohort import read_cohort
 
     dataset = read_cohort(tables, study, name=name)
     return replace(dataset, notes=(*dataset.notes, *notes))
 
 
 def as_table(name: str, frame: "pd.DataFrame") -> "Table":
-    from braincurves.data.tables import Table
+    from braincurves.data.tables.table import Table
 
     return Table(name, frame.reset_index(drop=True))
 

@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from typing import Any
 
-from braincurves.errors import InputError, unknown_name
-from braincurves.results import Results, load
+from braincurves.core.errors import InputError, unknown_name
+from braincurves.results.results import Results, load
 from braincurves.workshop.checks import curves, leaks, nonlinearity, own_cohort
 from braincurves.workshop.feedback import Feedback, Mistake
 

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from braincurves.results import Results
+from braincurves.results.results import Results
 from braincurves.workshop.feedback import as_number, as_results, curve, require
 
 _WANTED_SCORE = 0.5

@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from braincurves.results import Results
-from braincurves.stats.verdict import families_with_skill
+from braincurves.core.study import parse_reduction
+from braincurves.results.results import Results
+from braincurves.results.verdict import families_with_skill
 from braincurves.workshop.feedback import Mistake, as_results, curve, require
 
 _BOTH = ("linear", "kernel")
@@ -26,7 +27,7 @@ def selection_inside(answer: object, leaky: Results) -> str:
     )
     require(results.run.reduce, "Nothing leaks now, but nothing is selected either. Add reduce.")
     require(
-        str(results.run.reduce).startswith("f-test"),
+        parse_reduction(str(results.run.reduce))[0] == "f-test",
         "That reduction is safe too. To change one thing only, use the same test: f-test:50.",
     )
     return _fall(leaky, results, "linear")

@@ -2,8 +2,8 @@
 
 from math import isclose
 
-from braincurves.results import Results
-from braincurves.stats.verdict import families_with_skill
+from braincurves.results.results import Results
+from braincurves.results.verdict import families_with_skill
 from braincurves.workshop.feedback import as_letter, as_number, as_results, curve, require
 
 _NONLINEAR_SHARE, _RELIABILITY = 0.3, 0.5

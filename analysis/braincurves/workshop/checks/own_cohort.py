@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from braincurves.results import Results
+from braincurves.results.results import Results
 from braincurves.workshop.cohort import SCAN_ID, UNKNOWN_AGE, cohort_tables
 from braincurves.workshop.feedback import Mistake, as_results, curve, require
 

@@ -1,0 +1,1 @@
+"""All that only this book needs. The library imports none of it."""

@@ -1,0 +1,131 @@
+"""The book's studies: defined in notebooks/studies.yml, with their scores kept in results/."""
+
+import hashlib
+from dataclasses import replace
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+import yaml
+from filelock import FileLock
+
+from braincurves.api import open_run
+from braincurves.core.errors import InputError, unknown_name
+from braincurves.core.study import Study, make_study
+from braincurves.data.catalog import CATALOG
+from braincurves.data.opening import matching_files
+from braincurves.engine.plan import plan_cells, plan_controls
+from braincurves.engine.run import control_table, outcomes_in, score_table
+from braincurves.models.registry import choose_models
+from braincurves.results.record import shareable_options
+from braincurves.results.results import Results, load
+
+_STUDIES = Path("notebooks", "studies.yml")
+# These choose among a dataset's cells. Every other option changes the data or its splits.
+_CELL_OPTIONS = {
+    "models",
+    "sizes",
+    "splits",
+    "profile",
+    "network_profile",
+    "margin",
+    "explain",
+    "jobs",
+    "scheduler",
+}
+
+
+def book_root() -> Path:
+    for folder in (Path.cwd(), *Path.cwd().parents):
+        if (folder / _STUDIES).exists():
+            return folder
+    raise InputError(f"There is no {_STUDIES} here or above. Run this in the book's folder.")
+
+
+def definitions() -> dict[str, dict[str, Any]]:
+    return _parse((book_root() / _STUDIES).read_bytes())
+
+
+_parse = lru_cache(maxsize=1)(yaml.safe_load)
+
+
+def defined_study(name: str, **changes: Any) -> Study:
+    studies = definitions()
+    if name not in studies:
+        raise unknown_name("study", name, studies)
+    return make_study(**studies[name] | {k: v for k, v in changes.items() if v is not None})
+
+
+def stored_results(name: str) -> Results | None:
+    folder = book_root() / "results" / name
+    return load(folder) if (folder / "run.json").exists() else None
+
+
+def from_results(name: str, study: Study) -> Results | None:
+    """The study's cells from results/ alone, with no data, if they are all there."""
+    stored = stored_results(name)
+    if stored is None or _data_options(study) != _data_options(defined_study(name)):
+        return None
+    options = shareable_options(study)
+    if any(options[key] != stored.run.options[key] for key in options.keys() - _CELL_OPTIONS):
+        return None
+    if any(source in CATALOG and source != stored.run.dataset for source in study.data):
+        return None
+    cells, outcomes = plan_cells(stored.run, study), outcomes_in(stored)
+    if any(cell.key not in outcomes for cell in cells):
+        return None
+    run = stored.run.model_copy(update={"options": options})
+    results = Results(score_table(run, cells, outcomes), run)
+    controls = plan_controls(run, study, cells, results.final_verdict())
+    if any(cell.key not in outcomes for each in controls.values() for cell in each):
+        return None
+    return replace(results, control_scores=control_table(run, controls, outcomes))
+
+
+def pending_models(name: str) -> list[str]:
+    """The study's models that results/ does not hold yet."""
+    stored = stored_results(name)
+    if stored is None:
+        return []
+    models = choose_models(defined_study(name).models, stored.run)
+    return [model.name for model in models if model.name not in set(stored.scores.model)]
+
+
+def without_pending(name: str, study: Study) -> Study:
+    """The study with those of its models that results/ holds."""
+    stored, pending = stored_results(name), pending_models(name)
+    if stored is None or not pending:
+        return study
+    models = [m.name for m in choose_models(study.models, stored.run) if m.name not in pending]
+    return study.model_copy(update={"models": tuple(models)})
+
+
+def obtain(name: str, study: Study, recompute: bool = False) -> Results:
+    """Load what results/ has, and compute the rest into _build/runs."""
+    if recompute:
+        return open_run(study, out=None).complete()
+    # A user's own files can change, so where they are at hand, their contents decide.
+    files = {*study.data, *study.exclude_ids, *study.split_ids} - CATALOG.keys()
+    if not any(map(matching_files, files)) and (results := from_results(name, study)):
+        return results
+    folder = run_folder(name, study)
+    with FileLock(f"{folder}.lock"):  # chapters run side by side, and may share a study
+        run = open_run(study, folder)
+        if stored := stored_results(name):
+            run.outcomes = outcomes_in(stored) | run.outcomes
+        return run.complete()
+
+
+def run_folder(name: str, study: Study) -> Path:
+    variant = hashlib.sha256(repr(_data_options(study)).encode()).hexdigest()[:8]
+    return book_root() / "_build" / "runs" / f"{name}-{variant}"
+
+
+def stored_table(name: str) -> pd.DataFrame:
+    """One of the tables in results/ that are not a study's."""
+    return pd.read_csv(book_root() / "results" / f"{name}.csv")
+
+
+def _data_options(study: Study) -> dict[str, Any]:
+    return study.model_dump(exclude=_CELL_OPTIONS, exclude_defaults=True)

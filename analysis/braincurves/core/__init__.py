@@ -1,0 +1,1 @@
+"""Options, errors, limits, scoring and the model contract: what every other layer shares."""

@@ -1,0 +1,49 @@
+"""How large an input may be. Each limit lies far above what a biobank brings."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from braincurves.core.errors import InputError
+
+
+@dataclass(frozen=True)
+class Limit:
+    most: int
+    unit: str
+    remedy: str
+
+    def __str__(self) -> str:
+        for prefix, factor in (("GB", 10**9), ("MB", 10**6)):
+            if self.unit.startswith("bytes") and self.most >= factor:
+                return f"{self.most // factor:,} {self.unit.replace('bytes', prefix)}"
+        return f"{self.most:,} {self.unit}"
+
+    def check(self, count: int, source: object) -> None:
+        """Call this with what a header claims, or with a running count, before memory is taken."""
+        if count > self.most:
+            raise InputError(f"{source} exceeds the limit of {self}. {self.remedy}")
+
+
+ROWS = Limit(10_000_000, "rows", "Keep a row for each participant and visit.")
+COLUMNS = Limit(1_000_000, "columns", "Export fewer, or save the features as an .npz file.")
+FEATURES = Limit(200_000_000, "values a row", "Use a coarser grid or a mask.")
+LINE_BYTES = Limit(50 * 10**6, "bytes a line", "Check that it is a table with a line for each row.")
+TEXT_BYTES = Limit(200 * 10**9, "bytes of text", "Export only the columns that you need.")
+UNPACKED_BYTES = Limit(
+    64 * 10**9, "bytes unpacked", "Check that it is not damaged, or save less in it."
+)
+"""For whatever is held in memory whole: a compressed array, or a table's columns in use."""
+WORKBOOK_BYTES = Limit(4 * 10**9, "bytes of unzipped sheets", "Save it as CSV or Parquet.")
+LIST_BYTES = Limit(200 * 10**6, "bytes a list", "Check that it is the right file.")
+STUDY_BYTES = Limit(10**6, "bytes a study file", "Name columns by glob, and files by pattern.")
+
+
+def check_unfolded(content: Any, source: object) -> None:
+    """YAML's aliases let a few lines stand for billions, so a study is measured written out."""
+    size, waiting = 0, [content]
+    while waiting:
+        item = waiting.pop()
+        size += 1 + len(item or "")
+        STUDY_BYTES.check(size, source)
+        if isinstance(item, list | dict):
+            waiting += [*item, *item.values()] if isinstance(item, dict) else item

@@ -1,0 +1,1 @@
+"""Reading a researcher's tables, joining them, and choosing their columns."""

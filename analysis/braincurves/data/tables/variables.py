@@ -1,0 +1,159 @@
+"""The target, groups, confounds and site: columns in which every value must be right."""
+
+import shlex
+
+import numpy as np
+import pandas as pd
+
+from braincurves.core.errors import InputError
+from braincurves.core.study import Task
+from braincurves.data.dataset import MOST_CODED_CLASSES, encode_target
+from braincurves.data.gross_errors import describe_two_units, gross_errors, in_two_units
+from braincurves.data.sources import biobank
+from braincurves.data.tables import cells, names
+from braincurves.data.tables.codes import Codes
+from braincurves.data.tables.columns import Column
+from braincurves.data.tables.joining import Cohort
+
+_QUINTILES = 5
+_MOST_NAMED = 20
+_SEXES = {"m": "male", "f": "female"}
+
+
+def read_variable(
+    cohort: Cohort, column: Column, codes: Codes, *, levels: bool = False, words: bool = False
+) -> pd.Series:
+    """Amounts as floats or levels as text, indexed as `cohort.rows` is.
+
+    With `levels`, numbers are names. With `words`, a column may mix numbers and words.
+    """
+    table, name = column.table, column.name
+    raw = cohort.column(table, name)
+    only_names_rows = levels
+    levels |= names.holds_levels(name) or isinstance(raw.dtype, pd.CategoricalDtype)
+    raw = codes.without_declared(column, uncapped(raw, cohort.notes))
+    if levels or words:
+        numbers, text = cells.parse_numbers(raw, table.decimal)
+        amounts = numbers if text.empty else None
+    else:
+        amounts = cells.as_numbers(raw, table.name, table.decimal)
+        numbers = amounts if amounts is not None else cells.parse_numbers(raw, table.decimal)[0]
+    known, suspect = codes.find(column, numbers.to_numpy())
+    if suspect and amounts is not None and not only_names_rows:
+        raise _suspect_code(column, numbers, suspect)
+    coded = numbers.isin(known).to_numpy()
+    if coded.any():
+        spelt = ", ".join(map(str, known))
+        cohort.notes.append(f"In {name}, {spelt} means missing (cells: {coded.sum():,}).")
+    if amounts is not None and not levels:
+        cells.refuse_infinity(amounts, table.name)
+        amounts = amounts.mask(coded)
+        if name not in codes.trusted and not words:
+            _refuse_gross_errors(amounts, table.name)
+        return amounts.set_axis(cohort.rows.index)
+    # Long numeric names would lose digits as floats, so the text is kept.
+    labels = cells.as_text(raw).str.replace(r"^0*(\d+?)(\.0+)?$", r"\1", regex=True).mask(coded)
+    if biobank.field_of(name) == biobank.SEX:
+        labels = labels.replace({"0": "female", "1": "male"})
+    return _in_one_spelling(labels, column, levels, cohort.notes).set_axis(cohort.rows.index)
+
+
+def uncapped(column: pd.Series, notes: list[str]) -> pd.Series:
+    """BIDS datasets may write every age above 88 as `89+`."""
+    if cells.is_numeric(column) or not names.is_a(names.AGE, str(column.name)):
+        return column
+    text = cells.as_text(column)
+    capped = text.str.fullmatch(r"(89|90)\+")
+    if not capped.any():
+        return column
+    notes.append(
+        f"Capped ages in {column.name}, such as 89+, are read as the cap: {capped.sum():,}."
+    )
+    return text.mask(capped, text.str.removesuffix("+"))
+
+
+def _suspect_code(column: Column, numbers: pd.Series, suspect: list[int]) -> InputError:
+    found = numbers[numbers == suspect[0]]
+    declared = shlex.quote(",".join(f"{column.name}={code}" for code in suspect))
+    return InputError(
+        f"{cells.place(column.table.name, found, column.name)} holds {suspect[0]}, which is "
+        f"unlike the other values and often means 'missing'. If it does, add --missing {declared}. "
+        f"If it is a measurement, add --missing {shlex.quote(f'{column.name}=none')}."
+    )
+
+
+def _refuse_gross_errors(amounts: pd.Series, source: str) -> None:
+    """One wrong target can decide a score, and imputing a target or a confound would invent it."""
+    values = amounts.dropna()
+    if values.nunique() <= MOST_CODED_CLASSES:
+        return
+    column, name = values.to_numpy(float)[:, None], amounts.name
+    real = f"add --missing {shlex.quote(f'{name}=none')}"
+    if units := in_two_units(column):
+        raise InputError(describe_two_units(f"'{name}'", *units[1:], remedy=real))
+    wrong = values[gross_errors(column, len(column))[:, 0]].sort_index()
+    if len(wrong):
+        rest = values.drop(wrong.index, errors="ignore")
+        declared = ",".join(f"{name}={value:.12g}" for value in wrong.unique()[:_MOST_NAMED])
+        others = f", as are {len(wrong) - 1:,} more" if len(wrong) > 1 else ""
+        raise InputError(
+            f"{cells.place(source, wrong, name)} holds {wrong.iloc[0]:,.12g}, far from the rest "
+            f"({rest.min():,.7g} to {rest.max():,.7g}){others}. Correct it, or leave "
+            f"the participant out with --missing {shlex.quote(declared)}. If it is real, {real}."
+        )
+
+
+def _in_one_spelling(
+    labels: pd.Series, column: Column, case_is_noise: bool, notes: list[str]
+) -> pd.Series:
+    folded = labels.str.lower().str.rstrip(".")
+    if names.is_a(names.SEX, column.name):
+        folded = folded.replace(_SEXES)
+    if folded.nunique() == labels.nunique():
+        return labels
+    counts = pd.DataFrame({"folded": folded, "label": labels}).value_counts().sort_index()
+    commonest = counts.sort_values(ascending=False, kind="stable").reset_index()
+    usual = folded.map(commonest.drop_duplicates("folded").set_index("folded")["label"])
+    odd = labels[labels.notna() & (labels != usual)]
+    if not case_is_noise:
+        raise InputError(
+            f"{cells.place(column.table.name, odd, column.name)} differs from another label only "
+            "in case or a full stop. Spell them alike, or rename one if they are different."
+        )
+    notes.append(f"Labels in {column.name} read as their usual spelling: {len(odd):,}.")
+    return usual
+
+
+def make_target(parts: list[pd.Series], task: Task | None) -> tuple[np.ndarray, tuple[str, ...]]:
+    """`y` and `classes` from one column, or from several crossed."""
+    name = target_name(parts)
+    values = parts[0]
+    if len(parts) > 1:
+        if task == "regression":
+            raise InputError(
+                f"Several targets are crossed into classes ({name}), so --task regression cannot "
+                "apply. Predict one column at a time."
+            )
+        first, *rest = map(_as_levels, parts)
+        values = first.str.cat(rest, sep=", ")
+    elif not cells.is_numeric(values) and values.nunique() > max(20, len(values) / 2):
+        raise InputError(
+            f"The target '{name}' is text that differs for most participants, so it is neither "
+            "classes nor amounts. If it should be numbers, remove any units from its cells."
+        )
+    elif cells.is_numeric(values) and names.holds_ages(name) and values.nunique() > 2:
+        task = task or "regression"
+    return encode_target(values.to_numpy(), name, task)
+
+
+def target_name(parts: list[pd.Series]) -> str:
+    return " × ".join(str(part.name) for part in parts)
+
+
+def _as_levels(values: pd.Series) -> pd.Series:
+    if not cells.is_numeric(values):
+        return values
+    if values.nunique() <= _QUINTILES and (values % 1 == 0).all():
+        return f"{values.name} " + cells.as_text(values)
+    edges = np.quantile(values, np.arange(1, _QUINTILES) / _QUINTILES)
+    return "quintile " + pd.Series(np.searchsorted(edges, values) + 1, values.index).astype("str")

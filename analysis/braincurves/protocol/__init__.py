@@ -1,0 +1,1 @@
+"""Splits, training sizes, and the steps that are fitted on training rows."""

@@ -1,0 +1,1 @@
+"""Stored scores, and the verdict, forecast and answer that are made from them."""

@@ -1,0 +1,275 @@
+"""The statistics in plain words. Every sentence is computed, so none can outlive its numbers."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+import pandas as pd
+
+from braincurves.core.errors import joined, listing
+from braincurves.core.scoring import METRIC_LABELS
+from braincurves.results.explanations import ALL
+from braincurves.results.forecast import refusal
+from braincurves.results.record import RunRecord
+from braincurves.results.scores import split_scores
+from braincurves.results.verdict import (
+    families_with_skill,
+    last_doubling,
+    participants_to_settle,
+    skill,
+)
+
+if TYPE_CHECKING:
+    from braincurves.results.results import Results
+
+FAMILY_NAMES = {
+    "linear": "linear models",
+    "kernel": "kernel models",
+    "trees": "boosted trees",
+    "deep": "neural networks",
+}
+CAUSES = {
+    "curved target": "a curved target",
+    "curved measures": "curved measures",
+    "site": "the site",
+}
+_REMEDIES = {
+    "curved target": "when linear models pass their predictions through one curve",
+    "curved measures": "when linear models get a curve for each measure",
+    "site": "within sites",
+    ALL: "with all of these",
+}
+_FAR_BELOW_ZERO = -0.1
+_FEW_SPLITS = 10
+
+
+@dataclass(frozen=True)
+class Answer:
+    """Plain text, which may hold a user's column names: escape it for HTML or Markdown."""
+
+    verdict: str
+    caution: str
+    """A reason to doubt the verdict, or nothing."""
+    details: tuple[str, ...]
+    """The scores, and each family's difference with its interval."""
+    outlook: tuple[str, ...]
+    """What more participants would buy."""
+    scores: str
+    """The one of the details that gives each family's mean score."""
+
+    @property
+    def headline(self) -> str:
+        return f"{self.verdict} {self.caution}".strip()
+
+    def __str__(self) -> str:
+        return "\n".join([self.headline, *self.details, *self.outlook])
+
+
+def answer(results: "Results") -> Answer:
+    run, (headline, details), caution = results.run, verdict_in_words(results), ""
+    for control in run.controls:
+        alone = f"{number(control.score, 2)}, where chance is {number(control.chance, 2)}"
+        if control.kind == "confounds":
+            details.append(f"On the raw target, the confounds alone score {alone}.")
+        elif control.predictive:
+            caution = (
+                f"Site alone scores {alone}, so the models may be reading the scanner: "
+                f"add --confounds {control.columns[0]} to find out."
+            )
+    return Answer(headline, caution, tuple(details), tuple(_outlook(results)), _scores(results))
+
+
+def verdict_in_words(results: "Results") -> tuple[str, list[str]]:
+    """The headline on the largest size, and the numbers behind it."""
+    means = _means(results)
+    headline = _headline(results, means)
+    if results.run.options["permute"]:
+        headline = f"This is a control, on a shuffled target. {headline}"
+    return headline, _details(results, means)
+
+
+def _means(results: "Results") -> pd.Series:
+    means = split_scores(results.scores).loc[results.scores.n_train.max()].mean()
+    return pd.Series(results.run.possible(means), means.index)
+
+
+def _scores(results: "Results") -> str:
+    means, run = _means(results), results.run
+    listed = [f"{number(means[f])} for {name}" for f, name in FAMILY_NAMES.items() if f in means]
+    listed.append(f"{number(means['baseline'])} for the baseline, which ignores the data")
+    return f"Mean {run.scored_on} {METRIC_LABELS[run.metric]} is {joined(listed)}."
+
+
+def _headline(results: "Results", means: pd.Series) -> str:
+    scores, run, margin = results.scores, results.run, results.run.options["margin"]
+    if run.is_fixed:
+        return "There is no verdict from one fixed split. Leave out --split-ids to get one."
+    if scores.split.nunique() < 2:
+        return "There is no verdict from one split. Run two or more."
+    at = f"At a training size of {scores.n_train.max():,}"
+    leads, skilled = skill(scores, run), families_with_skill(scores, run)
+    if leads and not skilled:
+        most = max(lead.high for lead in leads.values())
+        if most <= margin:
+            return f"{at}, no model predicts {_subject(run)} better than the baseline."
+        return (
+            f"{at}, the data cannot tell whether any model predicts {_subject(run)} better than "
+            f"the baseline. Any lead over it is at most {most:.3f}."
+        )
+    verdicts = list(results.final_verdict().itertuples())
+    if not verdicts:
+        return "There is no verdict: it needs a linear model and a nonlinear one."
+    score = f"{METRIC_LABELS[run.metric]} {number(means['linear'], 2)}"
+    opening = f"{at}, linear models predict {_subject(run)} with {score}"
+    if "linear" not in skilled:
+        opening += ", which is not clearly above the baseline"
+    return " ".join([f"{opening}.", *(_finding(row, results) for row in verdicts)])
+
+
+def _subject(run: RunRecord) -> str:
+    return f"{run.target}, adjusted for {listing(run.confounds)}," if run.confounds else run.target
+
+
+def _finding(row: Any, results: "Results") -> str:
+    family, margin = FAMILY_NAMES[row.family].capitalize(), results.run.options["margin"]
+    if row.verdict == "no skill":
+        return f"{family} are not clearly above the baseline."
+    if row.verdict == "worse":
+        return f"{family} do worse, by {-row.difference:.3f}."
+    if row.verdict == "equivalent":
+        return f"{family} do equally well."
+    if row.verdict == "inconclusive":
+        if row.high <= margin:
+            return f"{family} gain nothing that matters, and may do worse."
+        return f"{family} are not clearly better, and any gain is at most {row.high:.3f}."
+    won = f"{family} beat linear models by {row.difference:.3f}"
+    if row.difference < margin:
+        return f"{won}, which is too little to matter."
+    tried = results.explanations().query("family == @row.family").control
+    tried, named = [CAUSES[c] for c in tried if c != ALL], row.explained_by.split(",")
+    if not tried:
+        return f"{won}."
+    if not row.explained_by:
+        return f"{won}, and that is not explained by {joined(tried, 'or')}."
+    if named == [ALL]:
+        return f"{won}, but most of that is explained by {joined(tried)} together."
+    several = ", which the data cannot separate" if len(named) > 1 else ""
+    causes = joined((CAUSES[name] for name in named), "or")
+    return f"{won}, but most of that is explained by {causes}{several}."
+
+
+def _details(results: "Results", means: pd.Series) -> list[str]:
+    scores, run, details = results.scores, results.run, [_scores(results)]
+    if run.n_groups and run.metric == "r2" and means["baseline"] < _FAR_BELOW_ZERO:
+        details.append(
+            "R² is measured against the held-out groups' own mean, which no model can know for "
+            "groups that it has not seen. So judge each score against the baseline's, and not 0."
+        )
+    if not run.n_test:
+        details.append(
+            "With no test targets, these scores are optimistic: the same people chose each "
+            "model's settings, and the best model of each family."
+        )
+    verdicts, explanations = results.final_verdict(), results.explanations()
+    for row in verdicts[verdicts.verdict != "no skill"].itertuples():
+        details.append(_difference(row, run))
+        if row.verdict == "better" and len(left := explanations.query("family == @row.family")):
+            parts = (
+                f"{signed_interval(*each[3:])} {_REMEDIES[each.control]}"
+                for each in left.itertuples()
+            )
+            details.append(f"The gain becomes {joined(parts)}.")
+    behind = verdicts.query("family == 'deep' and verdict != 'better'")
+    if len(behind) and results.network_profile == "quick":
+        details.append("Networks train only briefly at quick, and may do far better with more.")
+    undecided = verdicts.verdict.isin(["inconclusive", "no skill"]).any()
+    if undecided and scores.split.nunique() < _FEW_SPLITS:
+        details.append("So few splits leave much doubt. More --splits may settle it.")
+    return details
+
+
+def _difference(row: Any, run: RunRecord) -> str:
+    margin = run.options["margin"]
+    sentence = (
+        f"{FAMILY_NAMES[row.family].capitalize()} differ from linear models by "
+        f"{_with_interval(row.difference, row.low, row.high)}"
+    )
+    if row.verdict == "inconclusive" and row.high > margin:
+        needed = participants_to_settle(row.difference, row.low, row.high, margin, run)
+        return f"{sentence}. If that is the truth, {about(needed)} {run.unit} would settle it."
+    if row.verdict == "equivalent":
+        return f"{sentence}, all within the margin of ±{margin:g}."
+    return f"{sentence}."
+
+
+def _outlook(results: "Results") -> list[str]:
+    scores, run, margin = results.scores, results.run, results.run.options["margin"]
+    sentences = []
+    doubling = last_doubling(scores, run)
+    if doubling and "linear" in families_with_skill(scores, run):
+        half, largest, gain = doubling
+        trend = "The data cannot tell whether the linear curve is still rising"
+        if gain.low > 0:
+            trend = "The linear curve is still rising"
+        elif gain.high <= margin:
+            trend = "The linear curve has levelled off"
+        sentences.append(
+            f"{trend}: from {half:,} to {largest:,} it changed by {_with_interval(*gain)}."
+        )
+    forecast = results.forecast()
+    if forecast.empty:
+        return [*sentences, f"There is no forecast: {refusal(scores, run)}."]
+    furthest = forecast[forecast.n_train == forecast.n_train.max()].set_index("model")
+    last = scores[(scores.n_train == scores.n_train.max()) & scores.model.isin(furthest.index)]
+    now = split_scores(scores, "model").loc[scores.n_train.max()].mean()
+    chosen = last.groupby(["family", "model"], sort=False).val_score.mean()
+    parts: list[str] = []
+    for _, model in chosen.groupby("family", sort=False).idxmax():
+        row = furthest.loc[model]
+        change = f"rise from {number(now[model])} to {number(row.score)}"
+        if row.score - now[model] < margin:
+            change = f"stay near {number(row.score, 2)}"
+        interval = f"{'' if parts else '95% interval '}{number(row.low)} to {number(row.high)}"
+        parts.append(f"{model} {'' if parts else 'is forecast '}to {change} ({interval})")
+    size = f"{furthest.participants.iloc[0]:,} {run.unit}"
+    return [
+        *sentences,
+        f"With {size}, and so a training size of {forecast.n_train.max():,}, {joined(parts)}.",
+    ]
+
+
+def plan_in_words(needed: pd.DataFrame) -> list[str]:
+    """A line for each row of `Results.participants_needed`."""
+    lines = []
+    for model, likely, low, high in needed.itertuples(index=False):
+        if low == float("inf"):
+            words = "out of reach"
+        elif likely == float("inf"):
+            words = f"at least {_rounded(low)} participants, and it may be out of reach"
+        elif high == float("inf"):
+            words = f"{about(likely)} participants (at least {_rounded(low)}, with no upper end)"
+        else:
+            words = (
+                f"{about(likely)} participants (95% interval {_rounded(low)} to {_rounded(high)})"
+            )
+        lines.append(f"{model}: {words}.")
+    return lines
+
+
+def about(count: float) -> str:
+    return f"about {_rounded(count)}"
+
+
+def _rounded(count: float) -> str:
+    return f"{float(f'{count:.2g}'):,.0f}"
+
+
+def number(value: float, digits: int = 3) -> str:
+    return f"{value:z.{digits}f}".replace("-", "−")
+
+
+def signed_interval(mean: float, low: float, high: float, label: str = "") -> str:
+    return f"{mean:+z.3f} ({label}{low:+.3f} to {high:+.3f})".replace("-", "−")
+
+
+def _with_interval(mean: float, low: float, high: float) -> str:
+    return signed_interval(mean, low, high, "95% interval ")

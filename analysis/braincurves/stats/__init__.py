@@ -1,1 +1,0 @@
-"""What the scores say: the verdict, the forecast, and checks of both."""

@@ -1,0 +1,125 @@
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from braincurves import InputError
+from braincurves.book import stored
+from braincurves.book.chapter import Chapter
+from braincurves.book.simulations import SIMULATIONS, causes, flaws, forecasts, traps, verdicts
+from braincurves.book.updating import update_results
+from braincurves.data.simulate import partly_nonlinear
+
+ROOT = Path(__file__).parents[2]
+
+
+@pytest.fixture
+def in_the_book(monkeypatch):
+    monkeypatch.chdir(ROOT)
+
+
+def test_no_stored_study_is_stale(in_the_book):
+    studies = {
+        name: stored.without_pending(name, stored.defined_study(name))
+        for name in stored.definitions()
+        if stored.stored_results(name)
+    }
+    stale = [name for name, study in studies.items() if not stored.from_results(name, study)]
+    assert len(studies) > 40 and not stale, "run `make results`"
+
+
+@pytest.mark.parametrize("name", [name for name in SIMULATIONS if name != "simulated-traps"])
+def test_a_stored_simulation_is_whole_and_comes_out_again(in_the_book, name):
+    table, trials = stored.stored_table(name).set_index("trial"), dict(SIMULATIONS[name]())
+    assert set(table.index) == set(trials)
+    label, trial = next(iter(trials.items()))
+    numbers = {key: value for key, value in trial()[0].items() if isinstance(value, float)}
+    assert numbers == pytest.approx(table.loc[label, list(numbers)].to_dict(), abs=0.005)
+
+
+def test_the_verdict_is_calibrated(in_the_book):
+    shares = verdicts.summary(stored.stored_table("simulated-verdicts"))
+    assert shares.query("cohorts >= 200").coverage.min() >= 0.92
+    assert shares["false better"].max() <= 0.05
+    assert shares.found["a number"] >= 0.75
+
+
+def test_no_flaw_gives_false_wins_or_hides_true_ones(in_the_book):
+    shares = flaws.summary(stored.stored_table("simulated-flaws"))
+    assert shares["false wins"].max() <= 0.05
+    assert shares["interaction found"].min() >= 0.8
+
+
+def test_planted_causes_are_named(in_the_book):
+    shares = causes.summary(stored.stored_table("simulated-causes"))
+    assert shares["named rightly"].min() >= 0.9
+    assert shares["site named alone"].filter(like="curve").max() == 0
+
+
+def test_forecasts_hold_on_other_people(in_the_book):
+    assert forecasts.summary(stored.stored_table("simulated-forecasts")).coverage.min() >= 0.88
+
+
+def test_no_stored_trap_leaks(in_the_book):
+    best = traps.summary(stored.stored_table("simulated-traps"))
+    assert len(best) == 5
+    assert (best.guarded < best.chance + 0.05).all()
+
+
+@pytest.fixture
+def small_book(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    X, y = partly_nonlinear(100, 0.5, 0)
+    np.savez("toy.npz", X=X, y=y)
+    Path("notebooks").mkdir()
+    Path("notebooks/studies.yml").write_text(
+        "toy: {data: toy.npz, models: [ridge, lasso], splits: 2, jobs: 1}"
+    )
+    assert list(update_results(["toy"], "ridge", 1)) == ["toy: 28 cells, of which 28 are new"]
+    shutil.rmtree("_build")
+    assert list(update_results(["toy"], None, 1)) == ["toy: 42 cells, of which 14 are new"]
+    return {path: path.read_bytes() for path in Path("results/toy").iterdir()}
+
+
+def chapter(**parameters):
+    defaults = dict.fromkeys(("profile", "models", "sizes", "splits"))
+    return Chapter(**defaults | {"seed": 0, "recompute": False} | parameters)
+
+
+def test_a_chapter_needs_no_data_for_stored_cells(small_book):
+    Path("toy.npz").unlink()
+    results = chapter(models="ridge,logistic", sizes=70).study("toy")
+    assert (len(results.scores), results.n_computed) == (4, 0)
+
+
+@pytest.mark.parametrize(
+    ("parameters", "n_computed"),
+    [({"splits": 3}, 21), ({"seed": 7}, 42), ({"recompute": True}, 42)],
+)
+def test_a_chapter_computes_the_rest_and_leaves_results_alone(small_book, parameters, n_computed):
+    assert chapter(**parameters).study("toy").n_computed == n_computed
+    assert small_book == {path: path.read_bytes() for path in Path("results/toy").iterdir()}
+
+
+def test_a_chapter_does_without_pending_models_and_says_so(small_book, monkeypatch):
+    studies = Path("notebooks/studies.yml")
+    studies.write_text(studies.read_text().replace("lasso", "lasso, mlp"))
+    said, page = [], chapter()
+    monkeypatch.setattr("braincurves.book.chapter.say", said.append)
+    assert set(page.study("toy").scores.model) == {"baseline", "ridge", "lasso"}
+    page.close("toy")
+    assert "Still being computed:** `mlp`" in said[0]
+
+
+def test_stored_results_follow_a_changed_file(small_book):
+    X, y = partly_nonlinear(90, 0.5, 0)
+    np.savez("toy.npz", X=X, y=y)
+    assert chapter().study("toy").run.n_participants == 90
+    assert list(update_results(["toy"], None, 1)) == ["toy: 42 cells, of which 0 are new"]
+    assert stored.stored_results("toy").run.n_participants == 90
+
+
+def test_a_misspelt_model_changes_no_result(small_book):
+    with pytest.raises(InputError, match="Did you mean 'ridge'"):
+        list(update_results(["toy"], "rigde", 1))
