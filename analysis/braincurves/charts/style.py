@@ -1,5 +1,6 @@
 """What all charts share: colours, markers, axes and titles."""
 
+import warnings
 from collections.abc import Iterable, Mapping, Sequence
 from textwrap import wrap
 from typing import TYPE_CHECKING, Any
@@ -191,7 +192,9 @@ class Chart(alt.LayerChart):
 
     def _beside(self, concatenate: Any, other: Any) -> Any:
         scales = dict.fromkeys(_CHANNELS, "independent")
-        return concatenate(self, other, config=THEME).resolve_scale(**scales)
+        with warnings.catch_warnings():  # the panels are meant to share the legend's selection
+            warnings.filterwarnings("ignore", "Automatically deduplicated")
+            return concatenate(self, other, config=THEME).resolve_scale(**scales)
 
 
 def themed(config: Mapping[str, Any]) -> dict[str, Any]:
