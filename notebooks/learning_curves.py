@@ -41,7 +41,9 @@ chapter = Chapter(profile, models, sizes, splits, seed, recompute)
 # %% tags=["show-input"]
 X, y = load_digits(return_X_y=True)
 y = pd.Series(y, name="digit")
-digits = chapter.train(X, y, name="digits", models="logistic,svm-rbf,mlp", splits=5)
+digits = chapter.train(
+    X, y, name="digits", models="logistic,svm-rbf,mlp", splits=5, explain="never"
+)
 
 # %%
 chapter.curves(

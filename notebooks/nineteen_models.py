@@ -67,12 +67,12 @@ else:
 # %% [markdown]
 # ## What ran, and what it shows
 #
-# The charts name the ResNets' profile. At `quick` they are two blocks deep and 4 filters wide, on
+# Where the ResNets have rows, the charts name their profile. At `quick` they are two blocks deep and 4 filters wide, on
 # the 2 largest pairs of regions. At `standard` they are ResNet-18 with 8 filters on 8 pairs, about two
 # core-hours for each target, and `paper` has the full width and every pair. The paper gives no depth,
 # so 18 is our choice. With about a hundred people to train on, and with fewer regions than the
-# regressors see, the networks are at a far greater disadvantage than in the paper. Their rows show
-# that the pipeline learns, and say little about how it compares on a large cohort.
+# regressors see, the networks are at a far greater disadvantage than in the paper. So their rows say
+# little about how they compare on a large cohort.
 #
 # Given the challenge's own folder, this page extracts the shapes and crops, uses the challenge's
 # fixed split, and writes predictions for its test set under `_build/runs`:

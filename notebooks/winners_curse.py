@@ -28,7 +28,7 @@ chapter = Chapter(profile, models, sizes, splits, seed, recompute, stands_in_for
 #
 # Models that err on the same people rise and fall together, and give luck fewer chances. The
 # paper's errors are not public, so we take the correlations from our own
-# [18 rows](nineteen_models.ipynb) on the residual of age in IXI.
+# [rows](nineteen_models.ipynb) on the residual of age in IXI.
 
 # %%
 correlations = stored.stored_table("error-correlations").to_numpy()
