@@ -54,7 +54,7 @@ tell(guarded)
 best = traps.summary(stored.stored_table("simulated-traps"))
 table(best.reset_index())
 say(
-    f"With the guards, no model is more than {(best.guarded - best.chance).max():.3f} above chance."
+    f"With the guards, no model is more than {(best.guarded - best.chance).max():z.3f} above chance."
 )
 
 # %% [markdown]
@@ -79,11 +79,12 @@ say(
 # The linear cohorts of the last row have two classes as their target.
 
 # %%
-flawed = flaws.summary(stored.stored_table("simulated-flaws"))
+trials = stored.stored_table("simulated-flaws")
+flawed, linear = flaws.summary(trials), trials.query("interaction == 0")
 table(flawed.reset_index())
 say(
-    f"No flaw gave a false win in more than {flawed['false wins'].max():.0%} of its cohorts, and the "
-    f"interaction was found in at least {flawed['interaction found'].min():.0%}."
+    f"A kernel won in {(linear.verdict == 'better').sum()} of the {len(linear):,} linear cohorts. Whatever "
+    f"the flaw, it found the interaction in at least {flawed['interaction found'].min():.0%} of the others."
 )
 
 # %% [markdown]

@@ -8,7 +8,7 @@
 # fit both, and continue the last measured score by the mean of the two.
 #
 # The 95% interval comes from refitting the laws to curves that are redrawn as another cohort's would
-# be. Each draw blends the two at random, and its rise may be off by a further fifth or so. There is no
+# be. Each draw blends the two at random, and its rise may be off by a further third or so. There is no
 # forecast without five sizes that span a factor of 3, or for a family that does not clearly beat the
 # baseline.
 

@@ -11,7 +11,7 @@ from made_up_results import HOPELESS, SIZES, TIE, WIN, made_up
 
 from braincurves.book import charts
 from braincurves.book.explorer.chart import chosen_study, family_rows
-from braincurves.charts import embed
+from braincurves.charts import embed, show
 from braincurves.core.errors import InputError
 from braincurves.protocol.intervals import mean_interval
 from braincurves.results.record import Control
@@ -145,7 +145,7 @@ def displayed(monkeypatch):
 
 def test_a_notebook_gets_the_answer_and_a_chart_that_needs_no_network(displayed, monkeypatch):
     monkeypatch.delenv("BRAINCURVES_BOOK", raising=False)
-    charts.show(made_up(target="<b>age"))
+    show(made_up(target="<b>age"))
     answer, chart, _ = displayed
     assert "Kernel models beat linear models" in answer["text/html"]
     assert escape("<b>age") in answer["text/html"]

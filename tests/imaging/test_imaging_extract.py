@@ -101,7 +101,7 @@ def test_one_registration_serves_voxels_and_slices(tmp_path, monkeypatch):
 def test_rows_are_never_all_in_memory(tmp_path):
     row = tmp_path / "row.npz"
     Row(Check(), np.zeros((1, 1, 3), "u1"), np.ones(50_000)).save(row)
-    outcomes = [output.Outcome(row, str(number), Check(), row) for number in range(100)]
+    outcomes = [output.Extraction(row, str(number), Check(), row) for number in range(100)]
     tracemalloc.start()
     output.write_features(tmp_path / "out.npz", outcomes, "voxels")
     peak = tracemalloc.get_traced_memory()[1]

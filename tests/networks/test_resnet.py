@@ -123,7 +123,7 @@ def test_networks_are_stored_shared_and_unseen(fits, tmp_path):
     assert json.loads(results.scores.params.iloc[-1]).keys() == {"stages", "depth"}
 
     fresh = open_run(make_study(data=tmp_path / "crops.npz", models="deep", **options), None)
-    fresh.outcomes |= outcomes_in(results.scores)
+    fresh.outcomes |= outcomes_in(results)
     assert (fresh.complete().n_computed, len(fits)) == (0, 8)
 
 

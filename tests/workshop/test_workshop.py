@@ -162,5 +162,5 @@ def nonlinearity_text(lesson):
 def cohort_text(lesson):
     first, guarded = load("runs/first"), load("runs/guarded")
     assert "--missing age=999" in lesson.printed
-    assert "site alone" in first.answer().headline
+    assert "Site alone" in first.answer().headline
     assert curve(guarded, "linear").iloc[-1] > 0.5

@@ -13,7 +13,7 @@ from braincurves.protocol.intervals import LEVEL
 _EXPONENTS = np.linspace(0.1, 1, 46)
 _HALF_WAY_SIZES = np.geomspace(0.003, 30, 60)  # as multiples of the largest size
 _DRAWS = 2000
-_DOUBT_OF_THE_RISE = 0.2
+_DOUBT_OF_THE_RISE = 0.3
 """How far, as a share of itself, a rise can miss even where a law fits the known curve."""
 
 
