@@ -50,6 +50,9 @@ def from_arrays(X: Any, columns: Mapping[str, Any], study: Study, name: str) -> 
     columns = {key: as_column(key, values) for key, values in columns.items()}
     check_lengths(X.shape[0], columns)
     frame = pd.DataFrame({key: columns[key] for key in (*study.target, *columns)}).infer_objects()
+    # Unlike a file's, an array's text is meant as text, even if it spells numbers.
+    levels = frame[list(study.confounds)].select_dtypes(exclude="number")
+    frame = frame.astype(dict.fromkeys(levels, "category"))
     if "ids" in frame and (keys := id_keys(frame["ids"])).duplicated().any():
         frame["visit"] = keys.groupby(keys).cumcount() + 1
     return read_given(Table(name, frame, X), columns.keys(), study)
