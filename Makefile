@@ -12,7 +12,7 @@ lab: .venv/.installed-workshop
 	$(BIN)/braincurves lab $(ARGS)
 
 test: .venv/.installed-all
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses 2 --dist loadfile
 
 lint: .venv/.installed-all
 	$(BIN)/ruff check .
