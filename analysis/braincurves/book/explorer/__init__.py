@@ -58,7 +58,8 @@ def _choice(name: str, results: Results) -> dict[str, Any]:
     return {
         "study": name,
         "cohort": title(results) + (f" ({run.reduce})" if run.reduce else ""),
-        "target": subject(results),
+        "target": subject(results)
+        + (", relatives split" if run.options["group"] == "none" else ""),
         "caution": caution,
         "source": provenance(results),
         "answers": answers,
