@@ -49,7 +49,7 @@ def measured(n, target, checkout=None):
             held = sum(each.memory_info().rss for each in [process, *process.children(True)])
             so_far = {"seconds": time.monotonic() - start, "bytes": max(held, so_far["bytes"])}
             record.write_text(json.dumps(so_far))
-        time.sleep(0.2)
+        time.sleep(0.5)
     assert process.returncode == 0
     return so_far
 

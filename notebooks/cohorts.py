@@ -21,6 +21,7 @@ from braincurves.book.controls import (
     after_controls,
     in_panels,
     in_rows,
+    merged_in_words,
 )
 from braincurves.book.gains import Gains, amount
 from braincurves.book.prose import answer, say
@@ -33,8 +34,8 @@ controlled = after_controls(apart, pool=True)
 pooled = PooledGain.of(controlled)
 if pooled and pooled.is_explained:
     answer(
-        "Kernel models do win at predicting age, but linear models are as accurate once we allow "
-        "for uneven ageing and for site."
+        "Kernel models do win at predicting age, but linear models are as accurate once they may "
+        "follow simple curves and site is adjusted for."
     )
 elif pooled and pooled.after.low > 0:
     answer(
@@ -67,18 +68,20 @@ chapter.panels(
     "The same people in both panels. After the adjustment, a score counts only what the brain says about age within a site.",
 )
 for way, results in lifespan.items():
-    say(f"**{way.capitalize()}.**", Gains.of({way: results}).where(family="kernel").in_words())
+    say(f"**{way.capitalize()}.**", Gains.of({way: results}).in_words())
+if words := merged_in_words(lifespan.get("not adjusted")):
+    say(f"With the controls that come next, {words}")
 
 # %% [markdown]
-# ## Three controls, in every cohort
+# ## Three controls
 #
 # Each control takes away one simple advantage of the kernel model, and asks what gain is left.
 #
 # | control | what we do |
 # | --- | --- |
-# | curved target | fit the linear model, then fit a smooth curve of true age on its predicted age |
+# | curved target | fit the linear model, then correct its predictions with one smooth curve from predicted age to true age |
 # | curved measures | give the linear model a smooth curve of each measure, but still no interactions |
-# | adjusted for site | for both models, remove each site's mean from age, remove its mean and spread from the measures, and let predictions have a slope for each site |
+# | adjusted for site | for both models, remove each site's mean from age and its mean and spread from the measures; then stretch or shrink each site's predictions, because ages spread more at some sites |
 #
 # We ran them on those four cohorts one by one, and on three more, whether or not the kernel model
 # had won. One of the three is the Reproducible Brain Charts (RBC). For it we use cortical
@@ -89,15 +92,15 @@ chapter.forest(
     in_rows(controlled.where(label=POOLED)),
     apart,
     "The average gain of kernel models for age, after each control",
-    "Each row is a random-effects mean over the cohorts, as in a meta-analysis. IXI, QTIM and AOMIC come "
-    "with no site labels, so they could not be adjusted for site.",
+    "Each row is a random-effects mean over the cohorts, as in a meta-analysis. IXI, QTIM and AOMIC come with "
+    "no labels that tell sites apart, so adjusting for site leaves their gains as they are.",
     "Gain in R²",
 )
 if pooled:
     say(str(pooled))
 if pooled and pooled.is_explained:
     say(
-        "So on average these wins need no interaction between regions. What is left cannot be "
+        "So on average one weighted sum of the measures, with simple curves, does as well as a kernel. What is left cannot be "
         f"distinguished from zero, and its upper 95% limit is {amount(pooled.after.high)}."
     )
     alone = controlled.where(label=POOLED).rows.set_index("panel")
@@ -107,8 +110,8 @@ if pooled and pooled.is_explained:
         and alone.high["curved target"] < pooled.before.mean
     ):
         say(
-            "The curved target is enough by itself, and leaves an average gain of "
-            f"{amount(alone.difference['curved target'])}. That does not show that scanners play no part. Sites cover different "
+            "On average the curved target does most of this by itself: it leaves a gain of "
+            f"{amount(alone.difference['curved target'])}, with an upper limit of {amount(alone.high['curved target'])}. That does not show that scanners play no part. Sites cover different "
             "ages, so a curve removes some of the effect of site, and adjusting for site removes some of the curvature."
         )
 before, after = (controlled.where(panel=panel).rows for panel in (NO_CONTROL, ALL))
@@ -122,8 +125,8 @@ chapter.forest(
 rise = after.set_index("label").difference - before.set_index("label").difference
 if hurt := list(rise.index[rise > 0.05]):
     say(
-        f"In {joined(hurt)} the gain grows instead. A curve that is fitted to few people adds noise, "
-        "and so can make the linear model worse."
+        f"In {joined(hurt)} the estimate is higher after the controls than before. That need not be real: "
+        "a curve that is fitted to few people adds noise, and so can make the linear model worse."
     )
 
 # %% [markdown]
@@ -147,8 +150,8 @@ if left := by_measure.where(panel=ALL):
 # %% [markdown]
 # ## Is it the range of ages?
 #
-# One might expect kernels to win wherever the ages are spread widely. IXI spans 20 to 86 years, and
-# RBC only 6 to 22.
+# One might think that kernels can win only where the ages are spread widely. IXI spans 20 to 86
+# years, and RBC only 6 to 22. Neither is adjusted for site here.
 
 # %%
 wide, narrow = (Gains.of(apart).where(label=label, family="kernel") for label in ("IXI", "RBC"))
@@ -159,8 +162,8 @@ say(
 )
 if narrow.always_win and wide.never_win:
     say(
-        "So no: a win does not need a wide range. Including childhood may matter more than the width "
-        "of the range. IXI is small, though, and could hide a gain."
+        "So no: RBC shows that a win does not need a wide range. Whether a wide range helps is left "
+        "open, because IXI is small and could hide a gain."
     )
 elif narrow and wide:
     say("These two cohorts therefore do not settle whether the range matters.")

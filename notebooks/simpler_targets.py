@@ -15,7 +15,7 @@ ukb_connectomes = []  # the folder of its <eid>_25753_2_0.txt files
 # %%
 from braincurves.book import names
 from braincurves.book.chapter import Chapter, uk_biobank
-from braincurves.book.gains import Gains, linear_scores, still_rising
+from braincurves.book.gains import Gains, amount, linear_scores, still_rising
 from braincurves.book.prose import answer, say
 
 chapter = Chapter(profile, models, sizes, splits, seed, recompute, stands_in_for="UK Biobank")
@@ -54,7 +54,7 @@ def show(target, caption):
 if not biobank:
     say(
         "The data are the Reproducible Brain Charts (RBC), which merge five studies of children and young adults. "
-        "All scores are adjusted for site. Only area and connectivity are set up for the network."
+        "Scores are adjusted for site, unless we say otherwise. Only area and connectivity are set up for the network."
     )
 
 # %% [markdown]
@@ -84,8 +84,8 @@ show("sex", "After Figure 4B.2 of Schulz et al. Guessing earns 0.5.")
 # %%
 show(
     "p-factor",
-    "Note how short the vertical axis is. A few dozen children cannot tell each site's mean, so at "
-    "the smallest sizes some of the site remains in the scores.",
+    "Note how short the vertical axis is. At the smallest sizes, too few children come from each site "
+    "to estimate its mean, so the adjustment for site is incomplete there.",
 )
 
 # %% [markdown]
@@ -109,16 +109,17 @@ if not biobank:
     before, after = Gains.of(plain), Gains.of(adjusted)
     if before.wins and before.largest > 1.5 * after.largest:
         say(
-            f"With site ignored, the clear gains are {before.wins.span}. Adjusting for site shrinks the "
-            "largest of them. So part of what flexible models find lies between sites, whether in their scanners or in whom they recruited."
+            f"With site ignored, the clear gains are {before.wins.span}. After adjusting for site, no "
+            f"gain is above {amount(after.largest)}. So part of what flexible models find lies between sites, whether in their scanners or in whom they recruited."
         )
 
 # %% [markdown]
 # ## Two checks
 #
-# Can a nonlinear model win with only two classes? As a positive control, the paper sorts
-# handwritten digits into odd and even. And RBC's connectivity has only 28 values, so we also try
-# the 4,950 connections of ABIDE, a study of autism, with site ignored.
+# 1. **Can a nonlinear model win with only two classes?** As a positive control, the paper sorts
+#    handwritten digits into odd and even.
+# 2. **Does RBC's connectivity have too few values?** It has 28, so we also try the 4,950
+#    connections of ABIDE, a study of autism, with site ignored.
 
 # %%
 checks = {"odd or even digits": "mnist-parity"}

@@ -93,7 +93,7 @@ say(
 #
 # ## Is the explanation right?
 #
-# After a win, the run tries [three controls](cohorts.ipynb#three-controls-in-every-cohort), alone
+# After a win, the run tries [three controls](cohorts.ipynb#three-controls), alone
 # and together. A control explains a win if it removes half of the gain, and leaves none clearly
 # above the margin. We planted each cause below in 30 simulated cohorts of 1,500. For an
 # interaction, the right answer is that no control explains it. The table gives shares of the

@@ -18,7 +18,7 @@ def test_each_study_is_named_under_its_own_verdict():
         "Kernel models beat linear models on area, by 0.28. "
         "They do worse than linear models on shape, by 0.28. "
         "They are not clearly better on volume, and any gain is under 0.01 (the upper 95% limit). "
-        "They do not clearly beat guessing on noise."
+        "Kernel models do not clearly beat guessing on noise."
     )
 
 

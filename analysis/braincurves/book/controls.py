@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from braincurves.book.gains import Gains
+from braincurves.book.gains import Gains, amount
 from braincurves.protocol.intervals import Interval
 from braincurves.results.answer import signed_interval
 from braincurves.results.explanations import ALL
@@ -45,6 +45,17 @@ def after_controls(studies: Mapping[str, Results], pool: bool = False) -> Gains:
         for label, gain in cohorts.items()
     ]
     return Gains(pd.DataFrame(rows, columns=["panel", "label", "family", *_ESTIMATE, "verdict"]))
+
+
+def merged_in_words(results: Results | None) -> str:
+    """The end of a sentence, on one study before and after all the controls."""
+    gains = after_controls({"": results} if results else {}).rows.set_index("panel").difference
+    if ALL not in gains:
+        return ""
+    return (
+        "curves and the adjustment for site together take the gain of kernel models from "
+        f"{amount(gains[NO_CONTROL])} to {amount(gains[ALL])}."
+    )
 
 
 def in_panels(gains: Gains) -> Gains:

@@ -13,12 +13,11 @@ from braincurves.book.chapter import Chapter
 from braincurves.book.claims import Ledger
 from braincurves.book.claims.page import in_numbers
 from braincurves.book.claims.rules import FAILS, HOLDS, NOT_RUN, ON_SAME_DATA, ON_STAND_IN
-from braincurves.book.controls import NO_CONTROL, PooledGain, after_controls
-from braincurves.book.gains import Gains, amount, prediction_in_words, still_rising
+from braincurves.book.controls import PooledGain, after_controls, merged_in_words
+from braincurves.book.gains import Gains, prediction_in_words, still_rising
 from braincurves.book.prose import escaped
 from braincurves.core.errors import joined
 from braincurves.results.answer import FAMILY_NAMES
-from braincurves.results.explanations import ALL
 from braincurves.results.results import Results
 
 _SMALL_GAIN = 0.05
@@ -55,8 +54,8 @@ class Findings:
     def answer(self) -> str:
         if self._is_little:
             return (
-                "Hardly, on brain measures from a few thousand people: they win at predicting "
-                "age, but linear models catch up once we allow for uneven ageing and for site."
+                "Hardly, on brain measures from a few thousand people. Nonlinear models predict "
+                "age better, but linear ones catch up once they may bend and site is adjusted for."
             )
         return Gains.of(self.rbc).in_short("on brain measures")
 
@@ -108,17 +107,17 @@ class Findings:
                 "**One win could not be tested for site.** In [merged cohorts of all ages]"
                 f"(brain_measures.ipynb#across-the-whole-lifespan), {families} sorted people by "
                 f"sex and age group more accurately, by {wins.span}. Few sites there have people "
-                "of every age group, which an adjustment of classes needs."
+                "of every age group, so we cannot separate a person's group from their site."
             )
         if is_tipped_by_leak(Gains.of(self.twins)):
             yield (
                 "**A careless split can tip a verdict.** [In real twins](twins.ipynb), kernel "
-                "models clearly won only when relatives or rescans were allowed into both the "
-                "training set and the test set."
+                "models clearly won at predicting age only when relatives or rescans were allowed "
+                "into both the training set and the test set."
             )
         ages = {measure: each for (target, measure), each in self.rbc.items() if target == "age"}
         if rising := still_rising(ages):
-            yield f"**What more participants buy, for age in RBC.** {rising}"
+            yield f"**More participants help, for age within the sites of RBC.** {rising}"
         if self.intelligence:
             what = "IQ after adjusting for site, sex, age and head size"
             words = prediction_in_words(self.intelligence, "Regional volumes", what)
@@ -131,12 +130,8 @@ class Findings:
                 "**The wins on age have simple causes.** The brain does not change at a steady "
                 "rate, and sites recruit people of different ages."
             )
-        gains = after_controls(self.lifespan).where(label="age").rows.set_index("panel").difference
-        if ALL in gains:
-            merged = (
-                "In one sample that runs from childhood to old age, the same steps take the gain "
-                f"from {amount(gains[NO_CONTROL])} to {amount(gains[ALL])}. "
-            )
+        if words := merged_in_words(self.lifespan.get("age")):
+            merged = f"In one sample that runs from childhood to old age, {words} "
         return f"{opening} {pooled} {merged}[See each cohort](cohorts.ipynb)."
 
     def _rbc_in_words(self, gains: Gains) -> str:

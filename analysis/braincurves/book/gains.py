@@ -81,9 +81,10 @@ def still_rising(studies: Mapping[str, Results]) -> str:
     rises = {label: step[2].mean for label, step in steps.items() if step and step[2].low > 0}
     if not rises:
         return ""
+    metric = METRIC_LABELS[studies[next(iter(rises))].run.metric]
     sentence = (
         f"For {joined(rises)}, linear models were still improving at the largest sample: roughly "
-        f"doubling it had added {span(rises.values())}."
+        f"doubling it had added {span(rises.values())} to their {metric}."
     )
     rivals = Gains.of({label: studies[label] for label in rises}).rows
     if len(rivals) and (rivals.difference < rivals.label.map(rises)).all():
@@ -158,7 +159,10 @@ class Gains:
             if 2 * len(self.wins.rows) > len(self.rows)
             else "only sometimes"
         )
-        return f"Nonlinear models are {how_often} better {where}, and then by {self.wins.span}."
+        return (
+            f"Nonlinear models are {how_often} better {where}, and then by {self.wins.span} in "
+            "accuracy or R²."
+        )
 
     def in_words(self, preposition: str = "on", form: str = "{}", every: str = "") -> str:
         """A few sentences on each family.
@@ -187,7 +191,8 @@ class Gains:
             ),
             (blind, "do not clearly beat guessing", ""),
         ]
-        subject, sentences = FAMILY_NAMES[self.rows.family.iloc[0]].capitalize(), []
+        family = subject = FAMILY_NAMES[self.rows.family.iloc[0]].capitalize()
+        sentences = []
         for part, verb, ending in (outcome for outcome in outcomes if outcome[0]):
             labels, is_denied = list(part.rows.label), " not " in verb
             where = f" {preposition} {joined(labels, 'or' if is_denied else 'and')}"
@@ -195,7 +200,7 @@ class Gains:
                 where = ""
             elif every and len(labels) == n_labels:
                 where = f" {preposition} {'any' if is_denied else 'every'} {every}"
-            sentences.append(f"{subject} {verb}{where}{ending}.")
+            sentences.append(f"{family if part is blind else subject} {verb}{where}{ending}.")
             subject = "They"
         return " ".join(sentences)
 

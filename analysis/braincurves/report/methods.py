@@ -174,18 +174,18 @@ def _models(results: "Results") -> Iterator[str]:
 def _statistics(results: "Results") -> Iterator[str]:
     run = results.run
     if not results.verdict().empty:
-        chosen, ratio = "validation score", "the ratio of test observations to all others"
+        chosen, raised = "validation score", ""
         if run.cross_fitted:
-            chosen, ratio = (
-                "the other folds",
-                "the ratio of scored observations to all others, raised by a quarter after "
-                "calibration on simulated cohorts",
+            chosen = "the other folds"
+            raised = (
+                " The correction's term for the overlap was multiplied by 1.25, which gave the "
+                "intervals their nominal coverage in simulated cohorts."
             )
         yield (
             f"In each split, the {run.scored_on} score of the best linear model was subtracted "
             f"from that of each nonlinear family's best model, both chosen by {chosen}. We report "
             "the mean difference with a 95% t interval, its variance corrected for the overlap "
-            f"between splits (after Nadeau and Bengio, 2003, with {ratio}). Provided that it "
+            f"between splits (Nadeau and Bengio, 2003).{raised} Provided that it "
             "clearly beat the baseline, a family was called better where the interval lay above "
             "zero. It was called worse where the interval lay below, and otherwise equivalent "
             f"where it lay within ±{run.options['margin']:g}."
@@ -198,7 +198,7 @@ def _statistics(results: "Results") -> Iterator[str]:
             yield f"For the site, both families were fitted again with {run.site} as a confound."
         yield (
             "A control explained a gain if it removed half of it, and the lower 95% limit of the "
-            f"rest was below {run.options['margin']:g}."
+            f"remaining gain was below {run.options['margin']:g}."
         )
     if not results.forecast().empty:
         yield (

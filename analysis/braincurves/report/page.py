@@ -120,9 +120,10 @@ def _figures(results: Results) -> dict[str, _Figure]:
     wanted: dict[str, tuple] = {
         "curves": (
             charts.curves(results),
-            f"Mean {results.run.scored_on} {metric} of each family's best model. Bands can overlap "
-            "while one family wins in every split, so judge a gap by the next figure. Point at a "
-            "marker for its values, or click the legend to hide a curve.",
+            f"Mean {results.run.scored_on} {metric} of each family, with its best model chosen "
+            "on other participants. Bands can overlap while one family wins in every split, so "
+            "judge a gap by the next figure. Point at a marker for its values, or click the legend "
+            "to hide a curve.",
             f"Learning curves. {answer.scores}",
             charts.curves(results, by="model"),
         )

@@ -140,7 +140,7 @@ def planning(results: "Results") -> pd.DataFrame:
         for row in needed[needed.model.isin(models)].itertuples():
             words = participants_in_words(row.participants, row.low, row.high)
             if row.participants > 10 * results.run.n_participants:
-                words = "over ten times this cohort, which is beyond the forecast"
+                words = "over ten times this cohort"
             goal_words = f"{METRIC_LABELS[results.run.metric]} {goal:.2f}"
             rows.append({"Goal": goal_words, "Model": row.model, "Needed": words})
     return pd.DataFrame(rows)

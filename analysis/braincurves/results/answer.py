@@ -27,8 +27,8 @@ FAMILY_NAMES = {
     "deep": "neural networks",
 }
 CAUSES = {
-    "curved target": "a curved target",
-    "curved measures": "curved measures",
+    "curved target": "one simple curve on the linear prediction",
+    "curved measures": "a simple curve for each measure",
     "site": "the site",
 }
 _REMEDIES = {

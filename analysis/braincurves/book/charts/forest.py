@@ -59,7 +59,7 @@ def forest(table: pd.DataFrame, title: str, axis: str, note: str) -> alt.TopLeve
     ]
     notes = [f"{note} Lines are 95% intervals, and a marker is filled if its interval excludes 0."]
     if table.low.min() < domain[0] or table.high.max() > domain[1]:
-        notes[0] += " The widest run off the edge."
+        notes[0] += " The longest lines are cut at the edge."
     height = len(labels) * (13 + 8 * (len(series.names) if is_shared else 1))
     panels = list(table.panel.unique()) if "panel" in table else []
     if len(panels) < 2:

@@ -26,11 +26,11 @@ _ABIDE_QUALITY_NOTE = (
     "is read as missing."
 )
 _FCON_NOTE = (
-    "In fcon1000, age varies by site, one site is a group with ADHD, and the coding of sex "
-    "is inferred from head size."
+    "In fcon1000, age varies by site, and one site is a group with ADHD. The source does not say "
+    "which code for sex means male, so we take the one with the larger heads."
 )
 _OPENNEURO_NOTE = (
-    "In the OpenNeuro studies, the coding of sex is inferred from head size, and one study "
+    "In the OpenNeuro studies, we take the code for sex with the larger heads as male. One study "
     "includes people with depression. Another repeats 28 rows of children with a second age: "
     "the first is used, and it is not known which belongs to the scan."
 )

@@ -189,6 +189,6 @@ def _summary(cohort: Cohort, block: Block) -> list[Note]:
     which = by_kind(block.names) if block.names else block.representation
     files = listing((table.name for table in cohort.tables), 4)
     return [
-        Note(f"Used {n_people:,} participants{visits} from {files}.", "people"),
+        Note(f"Used {n_people:,} participants{visits}, from these tables: {files}.", "people"),
         Note(f"Features ({block.X.shape[1]:,}): {which}.", "features"),
     ]
