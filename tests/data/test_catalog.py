@@ -8,10 +8,11 @@ from braincurves.book import pictures
 from braincurves.core.errors import InputError
 from braincurves.core.study import Study
 from braincurves.data import catalog
-from braincurves.data.catalog import cache, derived, sources
+from braincurves.data.catalog import cache, derived, frames, sources
 
 REGISTERED = ["ixi-voxels", "ixi-axial", "ixi-coronal", "ixi-sagittal"]
 REGIONAL = ["ixi-volumes", "ixi-shapes", "ixi-volumes-shapes", "ixi-crops"]
+N_SCANS = 20
 
 
 @pytest.fixture(autouse=True)
@@ -23,18 +24,23 @@ def load(name, **options):
     return catalog.load(name, Study(jobs=1, **options))
 
 
-def skip_unless_derived(*names):
-    for name in names:
-        if not derived.location(name).exists():
-            pytest.skip(f"takes minutes to prepare: run 'braincurves data {name}' first")
+@pytest.fixture
+def few_scans(monkeypatch, tmp_path_factory):
+    """Registering all 181 takes minutes. The tests share what is derived from the first few."""
+    location, unpack = derived.location, derived._unpack_ixi
+    folder = tmp_path_factory.getbasetemp() / "derived"
+    monkeypatch.setattr(derived, "location", lambda name: folder / location(name).name)
+    monkeypatch.setattr(derived, "_unpack_ixi", lambda *what: unpack(*what)[:N_SCANS])
 
 
 @pytest.mark.parametrize("name", catalog.CATALOG)
-def test_a_set_is_as_its_entry_says(name, real_data):
-    if name in REGISTERED + REGIONAL[1:]:
-        skip_unless_derived(name.replace("volumes-", ""))
+def test_a_set_is_as_its_entry_says(name, real_data, few_scans):
     entry, dataset = catalog.CATALOG[name], load(name)
-    assert "{:,} × {:,}".format(*dataset.X.shape) == entry.size
+    n_rows, n_features = dataset.X.shape
+    if name in REGISTERED + REGIONAL[1:]:
+        assert n_rows == N_SCANS
+        n_rows += len(frames.ixi_scanned()) - N_SCANS
+    assert f"{n_rows:,} × {n_features:,}" == entry.size
     assert (dataset.name, dataset.target) == (name, entry.target)
     if dataset.ids is not None:
         notes = " ".join(notes_of(dataset))
@@ -91,13 +97,13 @@ def test_superconductivity_is_not_clipped_and_says_what_it_is(real_data):
     assert "random fifth" in notes_of(dataset)[-1]
 
 
-def test_the_regional_sets_hold_the_same_people_and_confounds(real_data):
-    skip_unless_derived("ixi-shapes", "ixi-crops")
+def test_the_regional_sets_hold_the_same_people_and_confounds(real_data, few_scans):
     volumes, shapes, both, crops = (load(name, confounds="sex,brain_volume") for name in REGIONAL)
+    volumes = volumes.subset(np.isin(volumes.keys, crops.keys))
     for dataset in (shapes, both, crops):
         np.testing.assert_array_equal(dataset.keys, volumes.keys)
         np.testing.assert_array_equal(dataset.y, volumes.y)
-        assert dataset.confounds.equals(volumes.confounds)
+        assert dataset.confounds.to_dict("list") == volumes.confounds.to_dict("list")
     assert set(both.feature_names) == {*volumes.feature_names, *shapes.feature_names}
     assert "brain_volume" not in load("ixi-volumes").feature_names + both.feature_names
     assert crops.image_shape == (8, 2, 32, 32, 32)
@@ -126,10 +132,9 @@ def test_every_file_has_its_hash(real_data):
             assert source.fetch() == real_data / source.path
 
 
-def test_pictures_of_means(real_data, tmp_path):
+def test_pictures_of_means(real_data, few_scans, tmp_path):
     import SimpleITK as sitk
 
-    skip_unless_derived(*REGISTERED[1:], "abide-connectomes")
     slices, connectome = (
         sitk.GetArrayFromImage(sitk.ReadImage(draw(tmp_path / "picture.png")))
         for draw in (pictures.mean_slices, pictures.mean_connectome)
