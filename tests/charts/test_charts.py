@@ -1,4 +1,5 @@
 import json
+import re
 from base64 import b64decode
 from dataclasses import replace
 from html import escape
@@ -92,7 +93,7 @@ def test_one_disastrous_size_does_not_flatten_the_charts():
     for chart in (charts.curves(results), charts.gains(results)):
         low, high = marker_encoding(chart)["y"]["scale"]["domain"]
         assert high - low < 1.5
-        assert "Hollow markers" in drawn(chart)
+        assert re.search("lie (below|beyond) the axis", drawn(chart))
 
 
 def test_a_baseline_far_below_the_curves_is_named_instead_of_drawn():

@@ -46,7 +46,6 @@ def gains(results: "Results") -> alt.LayerChart:
 
     shift = series.side_by_side(7)
     base = alt.Chart().encode(x=style.size_axis(table.n_train))
-    off_scale = (alt.datum.difference < domain[0]) | (alt.datum.difference > domain[1])
     layers = [
         alt.Chart()
         .transform_sample(1)
@@ -59,18 +58,16 @@ def gains(results: "Results") -> alt.LayerChart:
         base.mark_rule(clip=True, strokeWidth=2, xOffset=shift).encode(
             y=y("low"), y2="high:Q", **series.lines()
         ),
-        base.transform_calculate(shown=f"clamp(datum.difference, {domain[0]}, {domain[1]})")
-        .mark_point(filled=True, size=80, strokeWidth=1, xOffset=shift)
-        .encode(
-            y=y("shown"),
-            fillOpacity=alt.when(off_scale).then(alt.value(0)).otherwise(alt.value(1)),
+        base.mark_point(filled=True, size=80, strokeWidth=1.3, xOffset=shift, clip=True).encode(
+            y=y("difference"),
+            fillOpacity=style.FILLED_IF_CLEAR,
             tooltip=style.tooltips(*_TOOLTIP),
             **series.points(),
         ),
     ]
-    key = f"Means with 95% intervals. A gain within the grey ±{margin:g} hardly matters."
+    key = f"{style.INTERVAL_KEY} A gain within the grey ±{margin:g} hardly matters."
     if not table.difference.between(*domain).all():
-        key += " Hollow markers lie beyond the axis."
+        key += " Some points lie beyond the axis."
     notes = [style.provenance(results), key]
     return style.finish(style.Layers(table, layers), "Gain over the best linear model", notes, 240)
 

@@ -36,6 +36,10 @@ MARKERS = {
     "baseline": (_DASH,),
 }
 GREY = SHADES["baseline"][0]
+FILLED_IF_CLEAR = (
+    alt.when("datum.low > 0 || datum.high < 0").then(alt.value(1)).otherwise(alt.value(0))
+)
+INTERVAL_KEY = "Lines are 95% intervals, and a marker is filled if its interval excludes 0."
 WIDTH = 700
 """Pixels, in a saved picture. On a page, a chart takes the width that it is given."""
 _BETWEEN_PANELS = 18

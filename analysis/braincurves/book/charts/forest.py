@@ -36,9 +36,6 @@ def forest(table: pd.DataFrame, title: str, axis: str, note: str) -> alt.TopLeve
         ticks=False, domain=False, grid=True, labelLimit=0, labelPadding=6, labelFontWeight=weight
     )
     rows = alt.Chart().encode(y=alt.Y("label:N", sort=labels, title=None, axis=names))
-    is_clear = (
-        alt.when("datum.low > 0 || datum.high < 0").then(alt.value(1)).otherwise(alt.value(0))
-    )
     tooltip = style.tooltips(
         ("label", "Study", ""),
         ("family", "Family", ""),
@@ -54,10 +51,10 @@ def forest(table: pd.DataFrame, title: str, axis: str, note: str) -> alt.TopLeve
             x=x("low"), x2="high:Q", **series.lines()
         ),
         rows.mark_point(filled=True, size=60, strokeWidth=1.3, yOffset=shift).encode(
-            x=x("difference"), fillOpacity=is_clear, tooltip=tooltip, **series.points()
+            x=x("difference"), fillOpacity=style.FILLED_IF_CLEAR, tooltip=tooltip, **series.points()
         ),
     ]
-    notes = [f"{note} Lines are 95% intervals, and a marker is filled if its interval excludes 0."]
+    notes = [f"{note} {style.INTERVAL_KEY}"]
     if table.low.min() < domain[0] or table.high.max() > domain[1]:
         notes[0] += " The longest lines are cut at the edge."
     height = len(labels) * (13 + 8 * (len(series.names) if is_shared else 1))

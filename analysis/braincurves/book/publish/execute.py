@@ -64,7 +64,8 @@ def execute_all(scripts: Mapping[Script, dict[str, Any]], root: Path) -> None:
     kernels = _Kernels(root)
     # A notebook with new parameters computes, and then counts on all the cores and memory.
     with ThreadPoolExecutor(1 if any(scripts.values()) else cpu_count()) as pool:
-        jobs = [pool.submit(_execute, *job, root, kernels) for job in scripts.items()]
+        in_order = sorted(scripts, key=lambda script: not script.trains)  # the slowest first
+        jobs = [pool.submit(_execute, each, scripts[each], root, kernels) for each in in_order]
         try:
             for job in as_completed(jobs):
                 print(job.result(), file=sys.stderr)

@@ -39,6 +39,11 @@ class Script:
         except SyntaxError as error:
             raise InputError(f"The parameters cell of {path} is not Python: {error}.") from None
 
+    @property
+    def trains(self) -> bool:
+        """Whether it fits models, where most chapters only read stored scores."""
+        return any("chapter.train(" in cell.source for cell in self.notebook.cells)
+
     def values(self, parameters: dict[str, str]) -> dict[str, Any]:
         """Those of the parameters that this notebook takes, each typed like its default."""
         return {
