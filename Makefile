@@ -1,9 +1,10 @@
-# Each target sets up what it needs. Python 3.11 to 3.13 and make are enough.
+# Each target sets up what it needs. Python and make are enough: uv finds or fetches the
+# version that .python-version names.
 PYTHON ?= python3
 BIN := .venv/bin
 UV := $(shell command -v uv 2>/dev/null || echo .uv/bin/uv)
 
-.PHONY: book lab test lint lowest results bench
+.PHONY: book lab test lint results bench
 
 book: .venv/.installed
 	$(BIN)/braincurves book
@@ -19,13 +20,6 @@ lint: .venv/.installed-all
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-cache
-
-# The tests, with the oldest version of each library that pyproject.toml allows.
-lowest: | $(UV)
-	$(UV) venv --clear --python 3.11 _build/lowest
-	$(UV) pip install --python _build/lowest --resolution lowest-direct -e '.[cluster]'
-	$(UV) pip install --python _build/lowest hatchling playwright pytest
-	PATH=$(CURDIR)/_build/lowest/bin:$$PATH pytest $(ARGS)
 
 results: .venv/.installed
 	$(BIN)/braincurves results $(ARGS)

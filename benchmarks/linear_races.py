@@ -40,7 +40,13 @@ def against_rest(problem, k):
     return replace(problem, y=(problem.y == k).astype(int), n_classes=2)
 
 
+def their_grid(estimator, grid):
+    is_logistic = isinstance(estimator, LogisticRegression)
+    return {"alpha": [1 / C for C in grid["C"]]} if is_logistic else grid
+
+
 def baseline_outputs(estimator, problem, grid):
+    grid = their_grid(estimator, grid)
     if not problem.n_classes:
         return sweep_estimator(estimator, problem, grid).outputs
     binary = [against_rest(problem, k) for k in range(problem.n_classes)]

@@ -30,7 +30,7 @@ def lasso(problem, grid):
 
 def logistic(problem, grid):
     model = LogisticRegression(warm_start=True)
-    fits = (model.set_params(C=C).fit(problem.X, problem.y) for C in grid["C"])
+    fits = (model.set_params(alpha=1 / C).fit(problem.X, problem.y) for C in grid["C"])
     return [fit.decision_function(problem.queries) for fit in fits]
 
 

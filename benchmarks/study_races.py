@@ -31,9 +31,9 @@ def baseline_fits(model, problem, points):
         return [partial(timed, partial(sweep_estimator, LDA, problem, {}))]
     estimator, _ = linear_races.BASELINES[model.name]
     return [
-        partial(timed, partial(sweep_estimator, estimator, binary, {"C": [point["C"]]}))
+        partial(timed, partial(sweep_estimator, estimator, binary, grid))
         for binary in map(partial(linear_races.against_rest, problem), range(problem.n_classes))
-        for point in points
+        for grid in (linear_races.their_grid(estimator, {"C": [point["C"]]}) for point in points)
     ]
 
 

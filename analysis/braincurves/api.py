@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable, Iterable
 from pathlib import Path
 from textwrap import fill
-from typing import Any, TypedDict, TypeVar, Unpack
+from typing import Any, TypedDict, Unpack
 
 import numpy as np
 import pandas as pd
@@ -23,8 +23,6 @@ from braincurves.engine.run import Run
 from braincurves.models.registry import check_names
 from braincurves.results.comparison import Comparison
 from braincurves.results.results import Results
-
-Function = TypeVar("Function", bound=Callable[..., Any])
 
 
 class Options(TypedDict, total=False):
@@ -62,7 +60,7 @@ class Options(TypedDict, total=False):
     scheduler: Any
 
 
-def _with_study_options(function: Function) -> Function:
+def _with_study_options[Function: Callable[..., Any]](function: Function) -> Function:
     """Show the fields of `Study` in the signature and the docstring, in place of **options."""
     signature = inspect.signature(function)
     *own, _ = signature.parameters.values()

@@ -207,7 +207,7 @@ def test_register_refuses_a_skull(brain, measure):
 
 def test_real_scans_align_in_any_orientation(real_data, measure):
     with np.load(real_data / "ixi_images/ixi_t1_brain_2mm.npz") as packed:
-        scans = list(map(nifti, packed["t1"][:2], packed["affine"]))
+        scans = list(map(nifti, packed["t1"][:2], packed["affine"][:2], strict=True))
     for number, scan in enumerate(scans):
         assert "--register" in measure(scan).check.fault
         row = measure(scan, f"{number}.nii", register=True)

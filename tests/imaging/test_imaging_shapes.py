@@ -96,7 +96,7 @@ def test_real_segmentations_match_plain_simpleitk(source, real_data, tmp_path):
     own = labels[tuple(voxels.T)]
     for number, found in zip(numbers, regions, strict=True):
         where = voxels[own == number]
-        near = labels[tuple(map(slice, where.min(axis=0) - 3, where.max(axis=0) + 4))]
+        near = labels[tuple(map(slice, where.min(axis=0) - 3, where.max(axis=0) + 4, strict=True))]
         pieces = plain_itk(near == number, spacing)
         largest = pieces[pieces.volume == pieces.volume.max()]
         assert np.isclose(largest, found, 1e-6, 0, equal_nan=True).all(axis=1).any()

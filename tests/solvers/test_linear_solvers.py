@@ -72,7 +72,8 @@ def test_one_vs_rest_is_as_tight_as_scikit_learn(
     X, signs = X.astype(float), np.where(y == 2, 1, -1)
 
     def theirs(C, **options):
-        fit = type(estimator)(**estimator.get_params() | options | {"C": C})
+        penalty = {"alpha": 1 / C} if loss is LOGISTIC else {"C": C}
+        fit = type(estimator)(**estimator.get_params() | options | penalty)
         fit.fit(X, signs, sample_weight=weights)
         return objective(X, signs, weights, C, fit.coef_[0], fit.intercept_[0])
 

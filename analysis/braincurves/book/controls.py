@@ -77,7 +77,7 @@ class PooledGain:
     n_cohorts: int
 
     @classmethod
-    def of(cls, gains: Gains) -> "PooledGain | None":
+    def of(cls, gains: Gains) -> PooledGain | None:
         rows = gains.where(label=POOLED).rows.set_index("panel")[_ESTIMATE]
         if not {NO_CONTROL, ALL} <= set(rows.index):
             return None

@@ -29,7 +29,7 @@ def family_costs(scores: pd.DataFrame) -> pd.DataFrame:
     return seconds.to_frame().assign(score=best)
 
 
-def cost_in_short(results: "Results") -> str:
+def cost_in_short(results: Results) -> str:
     """One sentence, as a chapter's answer."""
     costs = family_costs(results.scores).seconds.xs(results.scores.n_train.max(), level="n_train")
     if not (gains := Gains.of({"": results})):
@@ -40,7 +40,7 @@ def cost_in_short(results: "Results") -> str:
     return f"Here nonlinear models take {times} times as long to tune as linear ones, for {gain}."
 
 
-def cost_in_words(results: "Results") -> str:
+def cost_in_words(results: Results) -> str:
     costs, largest = family_costs(results.scores), results.scores.n_train.max()
     if "linear" not in costs.index:
         return "These parameters leave no linear model to compare with."

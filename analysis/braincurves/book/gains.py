@@ -99,7 +99,7 @@ class Gains:
     rows: pd.DataFrame
 
     @classmethod
-    def of(cls, studies: Studies) -> "Gains":
+    def of(cls, studies: Studies) -> Gains:
         rows = [
             {**_place(key), **row}
             for key, results in studies.items()
@@ -110,13 +110,13 @@ class Gains:
     def __bool__(self) -> bool:
         return not self.rows.empty
 
-    def where(self, **values: Any) -> "Gains":
+    def where(self, **values: Any) -> Gains:
         return Gains(
             self.rows[(self.rows[list(values)] == list(values.values())).all(axis="columns")]
         )
 
     @property
-    def wins(self) -> "Gains":
+    def wins(self) -> Gains:
         return self.where(verdict="better")
 
     @property

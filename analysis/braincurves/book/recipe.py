@@ -97,9 +97,7 @@ def _their_logistic(problem: Problem, grid: Grid) -> Sweep:
     from sklearn.linear_model import LogisticRegression
     from sklearn.multiclass import OneVsRestClassifier
 
-    # Weighting both classes by C gives the same loss, and scikit-learn is retiring the name C.
-    binary = (LogisticRegression(class_weight={0: C, 1: C}, max_iter=100) for C in grid["C"])
-    models = map(OneVsRestClassifier, binary)
+    models = (OneVsRestClassifier(LogisticRegression(alpha=1 / C, max_iter=100)) for C in grid["C"])
     with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
         return Sweep(
             np.array([m.fit(problem.X, problem.y).predict(problem.queries) for m in models])

@@ -25,7 +25,7 @@ _TOOLTIP = (
 )
 
 
-def gains(results: "Results") -> alt.LayerChart:
+def gains(results: Results) -> alt.LayerChart:
     """Each nonlinear family's score minus the linear family's, at each training size."""
     table, margin = results.verdict(), results.run.options["margin"]
     if table.empty:
@@ -72,7 +72,7 @@ def gains(results: "Results") -> alt.LayerChart:
     return style.finish(style.Layers(table, layers), "Gain over the best linear model", notes, 240)
 
 
-def set_curves(comparison: "Comparison", target: str, by: By = "family") -> alt.FacetChart:
+def set_curves(comparison: Comparison, target: str, by: By = "family") -> alt.FacetChart:
     """A panel for each feature set."""
     sets = comparison.sets_of(target)
     first = next(iter(sets.values()))

@@ -14,7 +14,7 @@ _MOST_SHOWN = 15
 _AXIS = "Covariance with the prediction"
 
 
-def importance(results: "Results") -> alt.LayerChart:
+def importance(results: Results) -> alt.LayerChart:
     """Each family's importance, for the features in which any family's is largest."""
     table = results.importance
     if table.empty:

@@ -24,7 +24,7 @@ _KEYS = {
 
 
 def curves(
-    results: "Results",
+    results: Results,
     *,
     by: By | None = None,
     forecast: bool = False,
@@ -44,7 +44,7 @@ def curves(
 
 
 def panels(
-    studies: Mapping[str, "Results"],
+    studies: Mapping[str, Results],
     title: str,
     note: str,
     by: By = "family",
@@ -59,9 +59,7 @@ def panels(
     return style.finish_panels(layers, list(studies), title, [f"{note} {key}"], height=200)
 
 
-def _rows(
-    results: "Results", by: By, forecast: bool, published: pd.DataFrame | None
-) -> pd.DataFrame:
+def _rows(results: Results, by: By, forecast: bool, published: pd.DataFrame | None) -> pd.DataFrame:
     """All that is drawn: the column `by`, n_train, score, low, high and kind."""
     measured = mean_scores(results.scores, results.run, by).sort_values("n_train", kind="stable")
     parts = {"measured": measured}
@@ -92,7 +90,7 @@ def _published_rows(published: pd.DataFrame) -> pd.DataFrame:
     )
 
 
-def _drawn(table: pd.DataFrame, by: By, studies: Sequence["Results"]) -> tuple[style.Layers, str]:
+def _drawn(table: pd.DataFrame, by: By, studies: Sequence[Results]) -> tuple[style.Layers, str]:
     """The layers, and the sentences that say how to read them."""
     keys = ["Means with 95% intervals." if table.low.notna().any() else "One split only."]
     keys += [key for kind, key in _KEYS.items() if kind in set(table.kind)]

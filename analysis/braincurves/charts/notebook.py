@@ -44,7 +44,7 @@ def figure(
     display(HTML(f"<p><small>{escape(caption)}</small></p>"))
 
 
-def show(results: "Results") -> None:
+def show(results: Results) -> None:
     """Show the answer in words, and then the learning curves."""
     from IPython.display import display
 
@@ -62,7 +62,7 @@ def show(results: "Results") -> None:
     figure(curves(results), caption, alt=f"{caption} {answer.scores}")
 
 
-def show_comparison(comparison: "Comparison") -> None:
+def show_comparison(comparison: Comparison) -> None:
     from IPython.display import display
 
     html = "".join(f"<p>{escape(sentence)}</p>" for sentence in comparison.answer())

@@ -119,7 +119,7 @@ class Series:
         self._markers = alt.Scale(domain=self.names, range=markers)
 
     @classmethod
-    def of_families(cls, families: Iterable[str]) -> "Series":
+    def of_families(cls, families: Iterable[str]) -> Series:
         return cls("family", {family: family for family in families})
 
     def points(self) -> dict[str, Any]:
@@ -170,13 +170,13 @@ def tooltips(*fields: tuple[str, str, str]) -> list[alt.Tooltip]:
     ]
 
 
-def subject(results: "Results") -> str:
+def subject(results: Results) -> str:
     """Such as 'age, adjusted for site'."""
     confounds = results.run.options["confounds"]
     return results.run.target + (f", adjusted for {listing(confounds)}" if confounds else "")
 
 
-def provenance(results: "Results") -> str:
+def provenance(results: Results) -> str:
     run = results.run
     counts = results.scores.groupby(["model", "n_train"]).split.nunique()
     fewest, most = counts.min(), counts.max()

@@ -163,7 +163,7 @@ class Model:
     screened_sweep: Callable[[Problem, Grid], Sweep] | None = None
     """As `sweep`, but with NaN for the points that cannot win. `paper` does not use it."""
     view: View | None = None
-    parts: "Callable[[tuple[int, ...], Profile], Sequence[Model]] | None" = None
+    parts: Callable[[tuple[int, ...], Profile], Sequence[Model]] | None = None
     """For an ensemble on crops of this shape: the models whose held-out outputs are its features.
     Each is a cell of its own, which is stored but not scored, and which ensembles may share."""
 

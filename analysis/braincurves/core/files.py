@@ -34,15 +34,15 @@ def write_text(path: Path, text: str) -> None:
         scratch.write_text(text, encoding="utf-8")
 
 
-def write_table(path: Path, table: "pd.DataFrame") -> None:
+def write_table(path: Path, table: pd.DataFrame) -> None:
     write_text(path, as_csv(table))
 
 
-def as_csv(table: "pd.DataFrame") -> str:
+def as_csv(table: pd.DataFrame) -> str:
     """CSV in which a spreadsheet takes no text for a formula."""
     return table.replace(_LIKE_A_FORMULA, "'", regex=True).to_csv(index=False, lineterminator="\n")
 
 
-def unescaped(table: "pd.DataFrame") -> "pd.DataFrame":
+def unescaped(table: pd.DataFrame) -> pd.DataFrame:
     """The way back from `as_csv`."""
     return table.replace(r"^'(?=[=+\-@\t\r])", "", regex=True)

@@ -80,7 +80,7 @@ def _as_matrix(X: Any) -> np.ndarray | MappedMatrix:
         try:
             X = np.ma.filled(X.astype(float), np.nan) if np.ma.isMA(X) else np.asarray(X)
             X = X.astype(float) if X.dtype == object else X
-        except (ValueError, TypeError):
+        except ValueError, TypeError:
             X = np.array("")
         if X.dtype.kind not in "biuf":
             raise InputError("X must hold only numbers, equally many in each row. Remove any text.")

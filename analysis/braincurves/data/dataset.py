@@ -79,14 +79,14 @@ class Dataset:
     def has_target(self) -> np.ndarray:
         return self.y >= 0 if self.classes else ~np.isnan(self.y)
 
-    def noting(self, *texts: str, topic: Topic = "reading") -> "Dataset":
+    def noting(self, *texts: str, topic: Topic = "reading") -> Dataset:
         return replace(self, notes=(*self.notes, *(Note(text, topic) for text in texts)))
 
-    def subset(self, keep: np.ndarray) -> "Dataset":
+    def subset(self, keep: np.ndarray) -> Dataset:
         """The rows that are marked."""
         return self if keep.all() else self.take(np.flatnonzero(keep))
 
-    def take(self, rows: np.ndarray) -> "Dataset":
+    def take(self, rows: np.ndarray) -> Dataset:
         columns = {
             name: values[rows] for name in _BY_ROW if (values := getattr(self, name)) is not None
         }

@@ -26,7 +26,7 @@ class MappedMatrix:
     def shape(self) -> tuple[int, int]:
         return len(self.rows), math.prod(self.stored_shape[1:])
 
-    def subset(self, rows: np.ndarray) -> "MappedMatrix":
+    def subset(self, rows: np.ndarray) -> MappedMatrix:
         return replace(self, rows=self.rows[rows])
 
     def __getitem__(self, index: np.ndarray | tuple[np.ndarray, slice]) -> np.ndarray:

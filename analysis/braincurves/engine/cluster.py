@@ -57,7 +57,7 @@ def evaluate_on_cluster(
                 outcome = future.result()
             except KilledWorker:
                 outcome = Failure("its workers kept dying, most likely for lack of memory")
-            except (CancelledError, CommClosedError):
+            except CancelledError, CommClosedError:
                 raise InputError(
                     "The Dask scheduler has gone. Run the same command again, with a scheduler "
                     "or without: finished fits are kept."
@@ -74,7 +74,7 @@ def _withdraw(client: Client, name: str, futures: Iterable[Future]) -> None:
 def _connect(address: str) -> Client:
     try:
         return Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
-    except (OSError, ValueError):
+    except OSError, ValueError:
         raise InputError(
             f"No Dask scheduler answers at {address}. Start one, or leave --scheduler out."
         ) from None

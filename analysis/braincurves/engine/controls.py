@@ -52,7 +52,7 @@ def _scores(
     ys, n_classes = np.split(dataset.y[rows], [n_train]), len(dataset.classes)
     weights = [np.ones(len(y)) for y in ys]
     if design.metric == "balanced_accuracy":
-        weights = list(map(balanced, weights, ys))
+        weights = list(map(balanced, weights, ys, strict=True))
     targets = np.eye(n_classes)[ys[0]] if n_classes else ys[0][:, None]
     basis = confound_basis(table.iloc[rows], n_train)
     scores = []

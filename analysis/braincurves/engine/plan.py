@@ -43,7 +43,7 @@ class Cell:
     steps: tuple[Step, ...]
     open_axes: tuple[str, ...] = ()
     """The axes along which the grid may grow."""
-    parts: tuple["Cell", ...] = ()
+    parts: tuple[Cell, ...] = ()
     """The cells whose held-out predictions an ensemble combines."""
     controls: tuple[str, ...] = ()
     """What is changed to find out why a family won, or for a refit. The curves have none."""
@@ -150,7 +150,9 @@ def _count_splits(model: Model, design: Design, study: Study, at_largest: bool) 
     if profile.name == "standard" and not model.is_network:
         # A large cohort's splits agree, and each is costly.
         share = min(1, _ALL_SPLITS_UP_TO / (design.pool or design.n_rows)) ** (2 / 3)
-        fewer, more = map(max, (round(share * fewer), round(share * more)), _FEWEST_SPLITS)
+        fewer, more = map(
+            max, (round(share * fewer), round(share * more)), _FEWEST_SPLITS, strict=True
+        )
     # An ensemble trains dozens of networks for each split.
     usual = more if at_largest and not model.parts else fewer
     return 1 if design.is_fixed else study.splits or usual

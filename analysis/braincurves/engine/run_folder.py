@@ -41,7 +41,7 @@ class RunFolder:
         try:
             held = json.loads(self._subject.read_bytes())
             subject, fingerprint = held["subject"], held["fingerprint"]
-        except (FileNotFoundError, ValueError, KeyError, TypeError):
+        except FileNotFoundError, ValueError, KeyError, TypeError:
             return  # absent or damaged: it is written again
         if subject != _subject(design) and fingerprint != design.fingerprint:
             raise InputError(
@@ -73,7 +73,7 @@ class RunFolder:
         for cell in cells:
             try:
                 outcomes[cell.key] = Outcome(**json.loads(self._file(cell).read_bytes()))
-            except (FileNotFoundError, ValueError, TypeError):
+            except FileNotFoundError, ValueError, TypeError:
                 continue  # absent or damaged: it is computed again
         return outcomes
 

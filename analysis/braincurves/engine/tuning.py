@@ -114,7 +114,7 @@ class Tuner:
             before, choice = choice.score, trial._replace(at_edge=choice.at_edge)
         return choice
 
-    def _alone(self, point: dict[str, Any]) -> "Tuner":
+    def _alone(self, point: dict[str, Any]) -> Tuner:
         key = tuple(point.values())
         if key not in self._beyond:
             grid = {axis: [value] for axis, value in point.items()}

@@ -64,7 +64,7 @@ def evaluate_cells(
             worker, cell = running.pop(wait(list(running))[0])
             try:
                 outcome = worker.result()
-            except (EOFError, OSError):
+            except EOFError, OSError:
                 worker.stop()
                 if cell not in retried:
                     retried.add(cell)

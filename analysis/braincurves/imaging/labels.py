@@ -33,7 +33,7 @@ class PairedScan:
     version: str = ""
 
     @classmethod
-    def at(cls, path: Path | None) -> "PairedScan":
+    def at(cls, path: Path | None) -> PairedScan:
         return cls(path, fingerprint(path, "scan")) if path and path.exists() else cls(None)
 
     def read(self) -> Volume:

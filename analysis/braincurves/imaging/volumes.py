@@ -46,7 +46,7 @@ class Volume:
     def voxel_mm3(self) -> float:
         return abs(float(np.linalg.det(self.affine)))
 
-    def part(self, box: Box) -> "Volume":
+    def part(self, box: Box) -> Volume:
         shift = from_matvec(np.eye(3), [side.start for side in box])
         return Volume(self.values[box], self.affine @ shift, self.remarks)
 

@@ -79,6 +79,10 @@ def from_keras(
         raise InputError(
             f"The builder of {name} must be a function of ({arguments}): {error}."
         ) from None
+    except NameError as error:
+        raise InputError(
+            f"The builder of {name} has a type annotation whose {error}. Put it in quotes."
+        ) from None
     import cloudpickle
 
     # As bytes, the builder stays as its version describes it, and loads no Keras until it runs.

@@ -24,22 +24,22 @@ from braincurves.models.kernel_costs import ridge_cost, svm_cost
 if TYPE_CHECKING:
     from braincurves.solvers.kernels import Features, Kernel, KernelName, Paths, Products
 
-KERNEL_NAMES: tuple["KernelName", ...] = ("rbf", "poly", "sigmoid")
+KERNEL_NAMES: tuple[KernelName, ...] = ("rbf", "poly", "sigmoid")
 _KERNEL_WORDS = {"rbf": "an RBF", "poly": "a polynomial", "sigmoid": "a sigmoid"}
 
 Solver = Callable[..., tuple[np.ndarray, np.ndarray]]
 
 
-def kernel_axes(name: "KernelName", profile: Profile) -> dict[str, list[float]]:
+def kernel_axes(name: KernelName, profile: Profile) -> dict[str, list[float]]:
     gammas = {"gamma": powers_of_two(-25, 5, profile)}
     return gammas if name == "rbf" else gammas | {"coef0": [-1.0, 0.0, 1.0]}
 
 
-def svm_grid(name: "KernelName", profile: Profile) -> Grid:
+def svm_grid(name: KernelName, profile: Profile) -> Grid:
     return {"C": powers_of_two(-10, 20, profile)} | kernel_axes(name, profile)
 
 
-def ridge_grid(name: "KernelName", profile: Profile) -> Grid:
+def ridge_grid(name: KernelName, profile: Profile) -> Grid:
     return {"alpha": powers_of_two(15, -15, profile)} | kernel_axes(name, profile)
 
 
@@ -47,7 +47,7 @@ def svr_grid(profile: Profile) -> Grid:
     return {"C": powers_of_two(-4, 8, profile), "gamma": powers_of_two(-15, -3, profile)}
 
 
-def products(problem: Problem) -> "tuple[Products, Products] | tuple[Features, Features]":
+def products(problem: Problem) -> tuple[Products, Products] | tuple[Features, Features]:
     """The training rows with themselves (n, n) and with the queries (n, m), if these fit."""
     from braincurves.solvers.kernels import Features, Products
 
@@ -58,7 +58,7 @@ def products(problem: Problem) -> "tuple[Products, Products] | tuple[Features, F
     return Products(problem.gram, norms, norms), Products(problem.query_gram.T, norms, query_norms)
 
 
-def distinct_fits(name: "KernelName", grid: Grid) -> list[tuple["Kernel", float]]:
+def distinct_fits(name: KernelName, grid: Grid) -> list[tuple[Kernel, float]]:
     """Each point's kernel and C, where kernel ridge's C is 1 / alpha.
 
     Without coef0, a polynomial's gamma only rescales C, so all those points lie on one path.
@@ -75,7 +75,7 @@ def distinct_fits(name: "KernelName", grid: Grid) -> list[tuple["Kernel", float]
     return fits
 
 
-def as_paths(fits: list[tuple["Kernel", float]]) -> tuple["Paths", list[int]]:
+def as_paths(fits: list[tuple[Kernel, float]]) -> tuple[Paths, list[int]]:
     """Each kernel with its rising C, and where each fit lies when those paths are joined."""
     positions = {fit: position for position, fit in enumerate(sorted(set(fits)))}
     paths: dict[Kernel, list[float]] = {}
@@ -84,7 +84,7 @@ def as_paths(fits: list[tuple["Kernel", float]]) -> tuple["Paths", list[int]]:
     return [(kernel, np.array(Cs)) for kernel, Cs in paths.items()], [positions[f] for f in fits]
 
 
-def sweep_kernel(name: "KernelName", problem: Problem, grid: Grid, screened: bool = False) -> Sweep:
+def sweep_kernel(name: KernelName, problem: Problem, grid: Grid, screened: bool = False) -> Sweep:
     from braincurves.solvers.kernel_svm import svm_paths
 
     solver = svm_paths if problem.n_classes else _ridge_paths
@@ -106,7 +106,7 @@ def _ridge_paths(train: Any, *arguments: Any) -> tuple[np.ndarray, np.ndarray]:
 
 
 def _sweep_paths(
-    solver: Solver, name: "KernelName", problem: Problem, grid: Grid, screened: bool
+    solver: Solver, name: KernelName, problem: Problem, grid: Grid, screened: bool
 ) -> Sweep:
     def solve(problem: Problem, fits: Any, finish: bool = False) -> tuple[np.ndarray, np.ndarray]:
         paths, positions = as_paths(fits)
@@ -140,7 +140,7 @@ def kernel_models(
     prefix: str,
     description: str,
     task: Task,
-    grid: Callable[["KernelName", Profile], Grid],
+    grid: Callable[[KernelName, Profile], Grid],
     cost: Callable[[Shape, Grid], Cost],
 ) -> list[Model]:
     return [

@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from braincurves.solvers.principal_axes import PrincipalAxes
 
 # Two models share the rotation, which lasts as long as its problem.
-_AXES: "WeakKeyDictionary[Problem, PrincipalAxes]" = WeakKeyDictionary()
+_AXES: WeakKeyDictionary[Problem, PrincipalAxes] = WeakKeyDictionary()
 
 
 def sweep_lda(problem: Problem, grid: Grid) -> Sweep:
@@ -46,7 +46,7 @@ def sweep_linear_svm(problem: Problem, grid: Grid) -> Sweep:
     return _sweep_one_vs_rest(SQUARED_HINGE, problem, grid)
 
 
-def _sweep_one_vs_rest(loss: "Loss", problem: Problem, grid: Grid) -> Sweep:
+def _sweep_one_vs_rest(loss: Loss, problem: Problem, grid: Grid) -> Sweep:
     from braincurves.solvers.one_vs_rest import OneVsRest
     from braincurves.solvers.principal_axes import PrincipalAxes
 

@@ -69,7 +69,7 @@ def _contenders(
     problem: Problem,
     n_pilot: int,
     most: int,
-) -> dict["Kernel", list[float]]:
+) -> dict[Kernel, list[float]]:
     """For each kernel from the best, its C that score well and predict unlike any better point.
 
     What is close enough depends on the luck that the validation set and the pilot allow.

@@ -135,10 +135,11 @@ def class_probabilities(basis: np.ndarray, train_y: np.ndarray) -> np.ndarray:
     """P(class | confounds) for every row, had the classes been equally common."""
     from sklearn.linear_model import LogisticRegression
 
-    model = LogisticRegression(class_weight="balanced", solver="newton-cg", max_iter=1000)
-    # Heavy rows make the penalty slight: shrinkage would leave some of the confounding in.
-    model.fit(basis[: len(train_y)], train_y, sample_weight=np.full(len(train_y), 100.0))
-    return model.predict_proba(basis).clip(1e-4)
+    # Barely penalised: shrinkage would leave some of the confounding in.
+    model = LogisticRegression(
+        alpha=0.01, class_weight="balanced", solver="newton-cg", max_iter=1000
+    )
+    return model.fit(basis[: len(train_y)], train_y).predict_proba(basis).clip(1e-4)
 
 
 def overlap_weights(probabilities: np.ndarray, y: np.ndarray) -> np.ndarray:

@@ -102,7 +102,7 @@ class Design(BaseModel, frozen=True):
         typed = zip(self.notes, self.note_topics, strict=False)  # format 1 has no topics
         return [note for note, topic in typed if topic in topics]
 
-    def within_sites(self) -> "Design":
+    def within_sites(self) -> Design:
         """The design of `adjusted_for_site`."""
         changes = {
             "confounds": (*self.confounds, self.site),

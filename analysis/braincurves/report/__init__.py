@@ -15,7 +15,7 @@ _PAGE_SOURCES = ("charts", "report", "results")
 _FIGURES = ("curves", "gains", "forecast", "importance", "importance-map")
 
 
-def write_report(results: "Results", folder: Path) -> Path:
+def write_report(results: Results, folder: Path) -> Path:
     """Write the tables and report.html, and return the page's path."""
     write_table(folder / "verdict.csv", results.verdict())
     write_table(folder / "explanations.csv", results.explanations())
@@ -24,7 +24,7 @@ def write_report(results: "Results", folder: Path) -> Path:
 
 
 def write_comparison(
-    comparison: "Comparison", folder: Path, folders: Mapping[tuple[str, str], str]
+    comparison: Comparison, folder: Path, folders: Mapping[tuple[str, str], str]
 ) -> Path:
     """`folders` are those of its runs, to which the page links."""
     write_table(folder / "comparison.csv", comparison.scores())
@@ -33,7 +33,7 @@ def write_comparison(
 
 
 def _write_page(
-    subject: "Results | Comparison", runs: list["Results"], folder: Path, links: dict | None = None
+    subject: Results | Comparison, runs: list[Results], folder: Path, links: dict | None = None
 ) -> Path:
     path, stamp = folder / "report.html", _stamp(runs, links)
     # Drawing takes longer than all the rest of a run that has nothing left to compute.
@@ -52,7 +52,7 @@ def _write_page(
     return path
 
 
-def _stamp(runs: list["Results"], links: dict | None) -> str:
+def _stamp(runs: list[Results], links: dict | None) -> str:
     """A page's last line: a hash of the results, and of the code that presents them."""
     contents = [repr(links)]
     for results in runs:

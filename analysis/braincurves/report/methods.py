@@ -23,12 +23,12 @@ _REASONS = {
 }
 
 
-def methods_paragraph(results: "Results") -> str:
+def methods_paragraph(results: Results) -> str:
     parts = (_data, _splits, _preprocessing, _models, _statistics, _further_numbers, _software)
     return " ".join(sentence for part in parts for sentence in part(results))
 
 
-def comparison_methods(comparison: "Comparison") -> str:
+def comparison_methods(comparison: Comparison) -> str:
     first = comparison.sets_of(comparison.targets[0])
     sets = joined(f"{name} ({each.run.n_features:,} features)" for name, each in first.items())
     run, scores = next((each.run, each.scores) for each in first.values())
@@ -50,7 +50,7 @@ def comparison_methods(comparison: "Comparison") -> str:
     )
 
 
-def _data(results: "Results") -> Iterator[str]:
+def _data(results: Results) -> Iterator[str]:
     run = results.run
     kind = run.classes_in_words if run.classes else "regression"
     rows = f" ({run.n_rows:,} observations)" if run.n_rows > run.n_participants else ""
@@ -69,7 +69,7 @@ def _data(results: "Results") -> Iterator[str]:
         yield "As a control, the target was shuffled before the analysis."
 
 
-def _splits(results: "Results") -> Iterator[str]:
+def _splits(results: Results) -> Iterator[str]:
     run, scores = results.run, results.scores
     n_splits, sizes = scores.split.nunique(), sorted(scores.n_train.unique())
     # Whole groups, or all of a participant's rows, only come near the size that was asked for.
@@ -96,7 +96,7 @@ def _splits(results: "Results") -> Iterator[str]:
     yield f"Models were fitted to {nested} of {joined(f'{n:,}' for n in sizes)} observations."
 
 
-def _preprocessing(results: "Results") -> Iterator[str]:
+def _preprocessing(results: Results) -> Iterator[str]:
     yield "Preprocessing was fitted on the training set alone."
     yield from results.run.preprocessing
     if results.scores.model.isin(["cnn", "cnn-gap"]).any():
@@ -107,7 +107,7 @@ def _described(model: str) -> str:
     return MODELS[model].description if model in MODELS else model
 
 
-def _models(results: "Results") -> Iterator[str]:
+def _models(results: Results) -> Iterator[str]:
     run, scores = results.run, results.scores
     families = [
         f"{family} ({joined(_described(model) for model in models.unique())})"
@@ -171,7 +171,7 @@ def _models(results: "Results") -> Iterator[str]:
         yield f"Of {n_fits:,} such fits, {len(run.failed):,} failed and went unscored."
 
 
-def _statistics(results: "Results") -> Iterator[str]:
+def _statistics(results: Results) -> Iterator[str]:
     run = results.run
     if not results.verdict().empty:
         chosen, raised = "validation score", ""
@@ -209,7 +209,7 @@ def _statistics(results: "Results") -> Iterator[str]:
         )
 
 
-def _further_numbers(results: "Results") -> Iterator[str]:
+def _further_numbers(results: Results) -> Iterator[str]:
     run = results.run
     if run.shuffles:
         yield run.shuffles
@@ -235,7 +235,7 @@ def _further_numbers(results: "Results") -> Iterator[str]:
             )
 
 
-def _software(results: "Results") -> Iterator[str]:
+def _software(results: Results) -> Iterator[str]:
     options, version = results.run.options, results.run.libraries.get("braincurves", "")
     yield (
         f"The analysis used braincurves {version} ({results.profiles()}, seed {options['seed']})."

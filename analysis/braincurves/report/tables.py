@@ -44,11 +44,11 @@ def _at_largest_size(table: pd.DataFrame) -> pd.DataFrame:
     return table[table.n_train == table.n_train.max()]
 
 
-def _final_scores(results: "Results") -> pd.DataFrame:
+def _final_scores(results: Results) -> pd.DataFrame:
     return _at_largest_size(mean_scores(results.scores, results.run, "model"))
 
 
-def largest_size(results: "Results") -> pd.DataFrame:
+def largest_size(results: Results) -> pd.DataFrame:
     means = _final_scores(results).sort_values("score", ascending=False)
     run, columns = results.run, dict(_TEST_COLUMNS)
     if run.scores_training:
@@ -74,7 +74,7 @@ def largest_size(results: "Results") -> pd.DataFrame:
     return table.loc[:, (table != "").any()]
 
 
-def verdicts(results: "Results") -> pd.DataFrame:
+def verdicts(results: Results) -> pd.DataFrame:
     return pd.DataFrame(
         {
             "Family": row.family,
@@ -87,7 +87,7 @@ def verdicts(results: "Results") -> pd.DataFrame:
     )
 
 
-def explanations(results: "Results") -> pd.DataFrame:
+def explanations(results: Results) -> pd.DataFrame:
     return pd.DataFrame(
         {
             "Family": row.family,
@@ -99,7 +99,7 @@ def explanations(results: "Results") -> pd.DataFrame:
     )
 
 
-def importance(results: "Results") -> pd.DataFrame:
+def importance(results: Results) -> pd.DataFrame:
     if results.importance.empty:
         return pd.DataFrame()
     return pd.DataFrame(
@@ -113,7 +113,7 @@ def importance(results: "Results") -> pd.DataFrame:
     )
 
 
-def external(results: "Results") -> pd.DataFrame:
+def external(results: Results) -> pd.DataFrame:
     labels = METRIC_LABELS | _TEST_COLUMNS
     rows: dict[str, dict[str, str]] = {}
     for row in results.external.itertuples():
@@ -126,7 +126,7 @@ def external(results: "Results") -> pd.DataFrame:
     return pd.DataFrame(rows.values()).fillna("")
 
 
-def planning(results: "Results") -> pd.DataFrame:
+def planning(results: Results) -> pd.DataFrame:
     """For the next round scores above the present one, with each family's best model."""
     forecast, scores = results.forecast(), results.scores
     if forecast.empty:
@@ -146,7 +146,7 @@ def planning(results: "Results") -> pd.DataFrame:
     return pd.DataFrame(rows)
 
 
-def ranking(comparison: "Comparison", target: str) -> pd.DataFrame:
+def ranking(comparison: Comparison, target: str) -> pd.DataFrame:
     table, sets = comparison.ranking(), comparison.sets_of(target)
     return pd.DataFrame(
         {
@@ -161,7 +161,7 @@ def ranking(comparison: "Comparison", target: str) -> pd.DataFrame:
     )
 
 
-def differences(comparison: "Comparison", target: str) -> pd.DataFrame:
+def differences(comparison: Comparison, target: str) -> pd.DataFrame:
     ranks = {
         name: at
         for at, name in enumerate(comparison.ranking().query("target == @target").feature_set)
@@ -180,12 +180,12 @@ def differences(comparison: "Comparison", target: str) -> pd.DataFrame:
     )
 
 
-def gross_errors(results: "Results") -> pd.DataFrame:
+def gross_errors(results: Results) -> pd.DataFrame:
     counts = list(results.run.gross_errors.items())[:_MOST_FEATURES_LISTED]
     return pd.DataFrame({"Feature": name, "Gross errors": f"{n:,}"} for name, n in counts)
 
 
-def forecasts(results: "Results") -> pd.DataFrame:
+def forecasts(results: Results) -> pd.DataFrame:
     return pd.DataFrame(
         {
             "Model": row.model,
@@ -198,7 +198,7 @@ def forecasts(results: "Results") -> pd.DataFrame:
     )
 
 
-def tuning(results: "Results") -> pd.DataFrame:
+def tuning(results: Results) -> pd.DataFrame:
     failed = Counter(cell.model for cell in results.run.failed)
     rows = []
     for model in results.run.model_versions:
@@ -230,7 +230,7 @@ def _usual_choice(params: pd.Series) -> str:
     )
 
 
-def clipped_share(results: "Results") -> float:
+def clipped_share(results: Results) -> float:
     """Of the training, validation and test values at the largest size."""
     run, cells = results.run, _at_largest_size(results.scores)
     n_values = (cells.n_train.max() + run.holdout + run.n_test) * run.n_features

@@ -65,7 +65,7 @@ class Answer:
         return "\n".join([self.headline, *self.details, *self.checks, *self.outlook])
 
 
-def answer(results: "Results") -> Answer:
+def answer(results: Results) -> Answer:
     run, (headline, details), caution = results.run, verdict_in_words(results), ""
     for control in run.controls:
         alone = f"{number(control.score, 2)}, where chance is {number(control.chance, 2)}"
@@ -81,7 +81,7 @@ def answer(results: "Results") -> Answer:
     return Answer(headline, caution, tuple(details), outlook, _scores(_means(results), run), checks)
 
 
-def verdict_in_words(results: "Results") -> tuple[str, list[str]]:
+def verdict_in_words(results: Results) -> tuple[str, list[str]]:
     """The headline on the largest size, and the numbers behind it."""
     means = _means(results)
     headline = _headline(results, means)
@@ -90,7 +90,7 @@ def verdict_in_words(results: "Results") -> tuple[str, list[str]]:
     return headline, _details(results, means)
 
 
-def _means(results: "Results") -> pd.Series:
+def _means(results: Results) -> pd.Series:
     scores = results.scores
     means = split_scores(scores[scores.n_train == scores.n_train.max()]).mean()
     return pd.Series(results.run.possible(means), means.index)
@@ -102,7 +102,7 @@ def _scores(means: pd.Series, run: RunRecord) -> str:
     return f"Mean {run.scored_on} {METRIC_LABELS[run.metric]} is {joined(listed)}."
 
 
-def _headline(results: "Results", means: pd.Series) -> str:
+def _headline(results: Results, means: pd.Series) -> str:
     scores, run, margin = results.scores, results.run, results.run.options["margin"]
     at, skilled = f"At a training size of {scores.n_train.max():,}", results.families_with_skill
     family = next((name for name in FAMILY_NAMES if name in means), None)
@@ -135,7 +135,7 @@ def subject(run: RunRecord) -> str:
     return f"{run.target}, adjusted for {listing(run.confounds)}," if run.confounds else run.target
 
 
-def _finding(row: Any, results: "Results") -> str:
+def _finding(row: Any, results: Results) -> str:
     family, margin = FAMILY_NAMES[row.family].capitalize(), results.run.options["margin"]
     if row.verdict == "no skill":
         return f"{family} are not clearly above the baseline."
@@ -163,7 +163,7 @@ def _finding(row: Any, results: "Results") -> str:
     return f"{won}, but most of that is explained by {causes}{several}."
 
 
-def _details(results: "Results", means: pd.Series) -> list[str]:
+def _details(results: Results, means: pd.Series) -> list[str]:
     scores, run, details = results.scores, results.run, [_scores(means, results.run)]
     if run.n_groups and run.metric == "r2" and means["baseline"] < _FAR_BELOW_ZERO:
         details.append(
@@ -206,7 +206,7 @@ def _difference(row: Any, run: RunRecord) -> str:
     return f"{sentence}."
 
 
-def _p_values(results: "Results") -> list[str]:
+def _p_values(results: Results) -> list[str]:
     if results.permutations.empty:
         return []
     count = results.run.options["permutations"]
@@ -221,7 +221,7 @@ def _p_values(results: "Results") -> list[str]:
     return [f"Against {count:,} shuffles of the target, p is {joined(parts)}.{least}"]
 
 
-def _other_cohort(results: "Results") -> list[str]:
+def _other_cohort(results: Results) -> list[str]:
     run, table = results.run, results.external
     if run.external is None:
         return []
@@ -256,7 +256,7 @@ def _other_cohort(results: "Results") -> list[str]:
     return sentences
 
 
-def _outlook(results: "Results") -> list[str]:
+def _outlook(results: Results) -> list[str]:
     scores, run, margin = results.scores, results.run, results.run.options["margin"]
     sentences = []
     doubling = last_doubling(scores, run)

@@ -113,7 +113,7 @@ class Comparison:
             f"{1 - LEVEL**count:.0%} of the time. So distrust a lone one that barely excludes zero."
         )
 
-    def plot(self, target: str | None = None) -> "alt.FacetChart":
+    def plot(self, target: str | None = None) -> alt.FacetChart:
         """A panel for each feature set of one target, the first if none is named."""
         from braincurves.charts import set_curves
 
@@ -192,6 +192,6 @@ def load_comparison(folder: Path) -> tuple[Comparison, dict[tuple[str, str], str
     try:
         index = json.loads((folder / INDEX).read_bytes())
         folders = {(target, name): path for target, name, path in index}
-    except (OSError, ValueError, TypeError):
+    except OSError, ValueError, TypeError:
         raise InputError(f"{folder / INDEX} is damaged. Run the comparison again.") from None
     return Comparison({key: load(folder / path) for key, path in folders.items()}), folders

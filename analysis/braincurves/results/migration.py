@@ -79,7 +79,7 @@ def keep_format_1(folder: Path) -> None:
     try:
         if json.loads((folder / "run.json").read_bytes())["format_version"] != 1:
             return
-    except (OSError, ValueError, KeyError, TypeError):
+    except OSError, ValueError, KeyError, TypeError:
         return
     if (folder / "format-1" / "run.json").exists():  # it is copied last
         return

@@ -66,7 +66,7 @@ def machine(
     rows: np.ndarray,
     y: np.ndarray,
     weights: np.ndarray,
-) -> "Pair | LargePair":
+) -> Pair | LargePair:
     """For some of the training rows, with their `y` and `weights`."""
     if isinstance(train, Products) and isinstance(queries, Products):
         if len(rows) < len(train.dots):

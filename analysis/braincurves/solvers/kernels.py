@@ -45,7 +45,7 @@ class Products(NamedTuple):
     row_norms: np.ndarray
     column_norms: np.ndarray
 
-    def among(self, rows: np.ndarray) -> "Products":
+    def among(self, rows: np.ndarray) -> Products:
         """Of some rows with each other, where the columns are the rows."""
         norms = self.row_norms[rows]
         return Products(_square_part(self.dots, rows), norms, norms)
@@ -56,7 +56,7 @@ class Features(NamedTuple):
 
     X: np.ndarray
 
-    def products(self, other: "Features") -> Products:
+    def products(self, other: Features) -> Products:
         norms = (np.einsum("ij,ij->i", each.X, each.X) for each in (self, other))
         return Products(self.X @ other.X.T, *norms)
 

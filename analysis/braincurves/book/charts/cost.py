@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 _SHORTEST = 1e-4  # seconds are stored to this precision
 
 
-def costs(results: "Results") -> alt.LayerChart:
+def costs(results: Results) -> alt.LayerChart:
     """A line for each model through its training sizes, with the largest marked."""
     table = model_costs(results.scores).sort_values("n_train", kind="stable")
     table["seconds"] = table.seconds.clip(lower=_SHORTEST)

@@ -31,10 +31,10 @@ class Ledger:
         """A row for each claim."""
         return self.rows.drop_duplicates("id")
 
-    def where(self, condition: str) -> "Ledger":
+    def where(self, condition: str) -> Ledger:
         return replace(self, rows=self.rows.query(condition))
 
-    def part(self, paper: str, figure: str) -> "Ledger":
+    def part(self, paper: str, figure: str) -> Ledger:
         return self.where(f"paper == {paper!r} and figure == {figure!r}")
 
 

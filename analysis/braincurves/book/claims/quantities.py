@@ -56,14 +56,14 @@ class Quantity:
     label: str = ""
     """For a quantity that is more than a score or the difference of two."""
 
-    def __sub__(self, other: "Quantity") -> "Quantity":
+    def __sub__(self, other: Quantity) -> Quantity:
         scores = {**self.weights, **other.weights}
         return Quantity({s: self.weights.get(s, 0) - other.weights.get(s, 0) for s in scores})
 
-    def __truediv__(self, divisor: float) -> "Quantity":
+    def __truediv__(self, divisor: float) -> Quantity:
         return Quantity({score: weight / divisor for score, weight in self.weights.items()})
 
-    def named(self, label: str) -> "Quantity":
+    def named(self, label: str) -> Quantity:
         return replace(self, label=label)
 
 

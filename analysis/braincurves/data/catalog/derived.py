@@ -75,7 +75,7 @@ def _unpack_ixi(folder: Path, source: cache.Source, array: str, ending: str) -> 
     import nibabel as nib
 
     with np.load(source.fetch()) as packed:
-        images = map(nib.Nifti1Image, packed[array], packed["affine"])
+        images = map(nib.Nifti1Image, packed[array], packed["affine"], strict=True)
         return [
             _once(folder / "ixi" / f"{id_}_{ending}.nii.gz", image.to_filename)
             for id_, image in zip(packed["id"], images, strict=True)

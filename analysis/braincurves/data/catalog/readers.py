@@ -18,14 +18,14 @@ Reader = Callable[[str, Study], Dataset]
 
 
 def joined(
-    name: str, study: Study, tables: Sequence["Table | Path"], notes: Sequence[str]
+    name: str, study: Study, tables: Sequence[Table | Path], notes: Sequence[str]
 ) -> Dataset:
     from braincurves.data.tables.cohort import read_cohort
 
     return read_cohort(tables, study, name=name).noting(*notes)
 
 
-def as_table(name: str, frame: "pd.DataFrame") -> "Table":
+def as_table(name: str, frame: pd.DataFrame) -> Table:
     from braincurves.data.tables.table import Table
 
     return Table(name, frame.reset_index(drop=True))
@@ -41,7 +41,7 @@ def structure(both: Callable[[Study], frames.Frames], *notes: str) -> Reader:
 
 
 def extracted(
-    people: Callable[[], "pd.DataFrame"], features: Callable[[int | None], Path], *notes: str
+    people: Callable[[], pd.DataFrame], features: Callable[[int | None], Path], *notes: str
 ) -> Reader:
     def read(name: str, study: Study) -> Dataset:
         tables: list[Table | Path] = [

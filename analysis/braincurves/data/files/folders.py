@@ -49,7 +49,7 @@ def _read_subjects(files: list[Path]) -> Table:
         for path in folders[folder]:
             try:
                 rows[-1] |= freesurfer.read_stats(path)
-            except (OSError, ValueError, KeyError, StopIteration):
+            except OSError, ValueError, KeyError, StopIteration:
                 n_damaged += 1
     note = f"FreeSurfer's stats files that cannot be read, and count as empty: {n_damaged:,}."
     return Table("SUBJECTS_DIR", numbered(pd.DataFrame(rows)), notes=(note,) if n_damaged else ())
@@ -101,5 +101,5 @@ def _read_numbers(path: Path, field: str) -> np.ndarray:
         limits.LIST_BYTES.check(path.stat().st_size, f"A file of {field}")
         words = pc.ascii_split_whitespace(pa.array([path.read_bytes().strip()], pa.string()))
         return words.flatten().cast(pa.float64()).to_numpy().astype(np.float32)
-    except (OSError, pa.ArrowInvalid):
+    except OSError, pa.ArrowInvalid:
         return np.empty(0, np.float32)

@@ -36,7 +36,7 @@ def read_id_list(path: Path, known: set[str], option: str, *, or_first: bool = F
         limits.LIST_BYTES.check(path.expanduser().stat().st_size, path)
         with path.expanduser().open("rb") as file:
             lines = decoded(file).read().splitlines()
-    except (OSError, UnicodeError):
+    except OSError, UnicodeError:
         raise InputError(f"{path} is absent or is not text. {remedy}") from None
     limits.ROWS.check(len(lines), path)
     split = (re.split(r"[,;\t]", line.rstrip(",;\t ")) for line in lines)

@@ -25,7 +25,7 @@ def read_arrays(path: Path, wanted: Collection[str]) -> tuple[dict[str, Any], li
             return {name: _read(path, archive, name) for name in held if name in wanted}, held
     except InputError:
         raise
-    except (OSError, EOFError, ValueError, RuntimeError, zipfile.BadZipFile, zlib.error):
+    except OSError, EOFError, ValueError, RuntimeError, zipfile.BadZipFile, zlib.error:
         raise InputError(
             f"{path} is absent or damaged, or holds Python objects, which are not safe to load. "
             "Save plain arrays with numpy.savez, with any text converted by .astype(str)."

@@ -73,7 +73,7 @@ def _read(path: Path, choose: Chooser) -> list[Table]:
         raise InputError(
             f"{path} cannot be read: {error.strerror or 'it is damaged'}. Check the path and file."
         ) from None
-    except (ValueError, EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, csv.Error):
+    except ValueError, EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, csv.Error:
         # The libraries' own messages quote cells.
         raise InputError(
             f"{path} is damaged, or is not what its name says. Export it again."

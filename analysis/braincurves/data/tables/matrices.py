@@ -23,7 +23,7 @@ class Block:
     representation: str = "features"
     image_shape: tuple[int, ...] | None = None
 
-    def rows(self, rows: np.ndarray) -> "Block":
+    def rows(self, rows: np.ndarray) -> Block:
         return replace(
             self, X=self.X.subset(rows) if isinstance(self.X, MappedMatrix) else self.X[rows]
         )
