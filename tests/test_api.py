@@ -33,6 +33,12 @@ def test_a_public_name_has_an_example_that_runs(name, tmp_path, monkeypatch):
     assert outcome.attempted and not outcome.failed
 
 
+def test_every_public_method_has_a_signature_without_its_libraries_loaded():
+    methods = [*vars(braincurves.Results).values(), *vars(braincurves.Comparison).values()]
+    public = [each for each in methods if inspect.isfunction(each) and each.__name__[0] != "_"]
+    assert public and all("self" in inspect.signature(each).parameters for each in public)
+
+
 def test_help_and_editors_see_every_option():
     options = Study.model_fields.keys() - {"data", "targets", "feature_sets"}
     assert options == api.Options.__annotations__.keys()

@@ -227,9 +227,13 @@ def test_the_version_ignores_comments_and_position():
     assert version_of("# a note\nunused = 1\n" + BUILDER) == version_of(BUILDER)
 
 
+def annotated(input_shape, n_outputs) -> not_imported.Model: ...  # noqa: F821
+
+
 @pytest.mark.parametrize(
     ("build", "grid", "message"),
     [
+        (annotated, None, "Put it in quotes"),
         (lambda shape: None, None, r"function of \(input_shape, n_outputs\)"),
         (lambda shape, n, lock=threading.Lock(): None, None, "cannot be sent"),  # noqa: B008
         (linear, {"widht": [1]}, "widht"),

@@ -113,7 +113,7 @@ class Comparison:
             f"{1 - LEVEL**count:.0%} of the time. So distrust a lone one that barely excludes zero."
         )
 
-    def plot(self, target: str | None = None) -> alt.FacetChart:
+    def plot(self, target: str | None = None) -> "alt.FacetChart":  # noqa: UP037
         """A panel for each feature set of one target, the first if none is named."""
         from braincurves.charts import set_curves
 

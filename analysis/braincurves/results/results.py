@@ -143,7 +143,7 @@ class Results:
 
     def plot(
         self, *, forecast: bool = False, title: str | None = None, **options: Any
-    ) -> alt.LayerChart:
+    ) -> "alt.LayerChart":  # noqa: UP037
         """The learning curves.
 
         Parameters
