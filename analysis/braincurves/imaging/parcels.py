@@ -123,7 +123,7 @@ def _read_matlab(path: Path, variable: str | None, in_rows: bool) -> ParcelTable
         for name, size, kind in held
         if kind == "cell" and min(size) == 1 < max(size) and max(size) in shape
     ]
-    content = loadmat(str(path), variable_names=[variable, *lists], squeeze_me=True)
+    content = loadmat(str(path), variable_names=[variable, *lists], squeeze_me=True, spmatrix=False)
     array = content[variable]
     values = _as_numbers(array.toarray() if sparse.issparse(array) else array).reshape(shape)
     texts = [tuple(content[n]) for n in lists if all(isinstance(t, str) for t in content[n])]
