@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from sklearn.kernel_ridge import KernelRidge
 from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import pairwise_kernels
 from sklearn.svm import SVC, SVR
 
 from braincurves.core import limits, scoring
@@ -13,7 +14,8 @@ from braincurves.core.contract import Problem, grid_points
 from braincurves.core.study import PROFILES
 from braincurves.models.estimators import sweep_estimator
 from braincurves.models.kernel import MODELS
-from braincurves.solvers import kernel_blocks, kernel_svm, large_ridge, large_svm
+from braincurves.solvers import kernel_blocks, kernel_copies, kernel_svm, large_svm, quadratic
+from braincurves.solvers.kernels import Kernel
 
 MODEL = {model.name: model for model in MODELS}
 
@@ -178,7 +180,8 @@ def in_blocks(monkeypatch):
     monkeypatch.setattr(limits, "ALL_AT_ONCE", 10)
     monkeypatch.setattr(limits, "KEPT_BYTES", 30_000)
     monkeypatch.setattr(kernel_blocks, "SIDE", 50)
-    monkeypatch.setattr(large_ridge, "CENTRES", 20)
+    monkeypatch.setattr(kernel_copies, "CENTRES", 20)
+    monkeypatch.setattr(quadratic, "_ROWS_AT_A_TIME", 70)
     monkeypatch.setattr(large_svm, "FEWEST_ROWS", 48)
     monkeypatch.setattr(large_svm, "MOST_ROWS", 80)
 
@@ -198,8 +201,10 @@ def test_a_large_svr_matches_scikit_learn(in_blocks):
     np.testing.assert_allclose(outputs, sweep_estimator(SVR(), problem, grid).outputs, atol=0.01)
 
 
+@pytest.mark.parametrize("copied", [False, True])
 @pytest.mark.parametrize("name", ["krr-rbf", "krr-poly", "krr-sigmoid"])
-def test_a_large_kernel_ridge_matches_scikit_learn(in_blocks, name):
+def test_a_large_kernel_ridge_matches_scikit_learn(in_blocks, monkeypatch, name, copied):
+    monkeypatch.setattr(limits, "are_passes_slow", lambda *shape: copied)
     problem = simulate(0, n=230, weighted=True)
     grid = {"alpha": [8, 2, 0.5], "gamma": [2.0**-9, 2.0**-5], "coef0": [-1, 0, 1]}
     grid = {axis: grid[axis] for axis in MODEL[name].grid(PROFILES["quick"])}
@@ -208,6 +213,29 @@ def test_a_large_kernel_ridge_matches_scikit_learn(in_blocks, name):
         np.sqrt(((outputs - expected) ** 2).mean(axis=1)) / (1 + expected.std(axis=1))
     ).max() < 0.01
     assert "gram" not in vars(problem)
+
+
+@pytest.mark.parametrize("kernel", [("rbf", 2**-9, 0), ("poly", 2, -1), ("sigmoid", 2**-8, -1)])
+def test_the_series_of_a_wide_kernel_is_near_it(in_blocks, kernel):
+    (name, gamma, coef0), problem = kernel, simulate(0)
+    rows, columns = problem.queries, problem.X
+    options = {"gamma": gamma, "coef0": coef0, "degree": 2, "filter_params": True}
+    exact = pairwise_kernels(rows.astype(float), columns.astype(float), name, **options)
+    series, values = quadratic.Quadratic.of(Kernel(*kernel)), np.eye(len(columns))[:, -3:]
+    np.testing.assert_allclose(series.between(rows, columns), exact, rtol=1e-4, atol=1e-4)
+    np.testing.assert_allclose(series.apply(rows, columns, values), exact[:, -3:], 1e-4, 1e-4)
+
+
+def test_a_near_copy_saves_passes_over_the_kernel(in_blocks, monkeypatch):
+    def passes(copied):
+        calls = []
+        monkeypatch.setattr(limits, "are_passes_slow", lambda *shape: copied)
+        monkeypatch.setattr(blocks, "multiply", lambda *given: calls.append(1) or multiply(*given))
+        MODEL["krr-rbf"].sweep(with_a_product(0), {"alpha": [2.0**-7], "gamma": [2.0**-9]})
+        return len(calls)
+
+    blocks, multiply = kernel_blocks.KernelBlocks, kernel_blocks.KernelBlocks.multiply
+    assert passes(copied=True) < passes(copied=False) / 2
 
 
 def test_a_large_kernel_that_overflows_fails_alone(in_blocks):

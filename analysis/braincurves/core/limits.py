@@ -1,7 +1,6 @@
 """How large an input may be. Each limit lies far above what a biobank brings."""
 
 from dataclasses import dataclass
-from typing import Any
 
 from braincurves.core.errors import InputError
 
@@ -44,12 +43,6 @@ KEPT_BYTES = 2 * 10**9
 """Of a larger kernel, what is kept between passes."""
 
 
-def check_unfolded(content: Any, source: object) -> None:
-    """YAML's aliases let a few lines stand for billions, so a study is measured written out."""
-    size, waiting = 0, [content]
-    while waiting:
-        item = waiting.pop()
-        size += 1 + len(item or "")
-        STUDY_BYTES.check(size, source)
-        if isinstance(item, list | dict):
-            waiting += [*item, *item.values()] if isinstance(item, dict) else item
+def are_passes_slow(n: int, n_features: int) -> bool:
+    """Whether making the rest of a kernel takes as long as 25 products with a quadratic."""
+    return n * n / 2 - KEPT_BYTES / 4 > 50 * n * n_features

@@ -1,9 +1,7 @@
 """The options that the command line, study files, Python and notebooks share."""
 
-import os
 import re
 from dataclasses import dataclass
-from glob import escape
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
@@ -17,12 +15,22 @@ from pydantic import (
     model_validator,
 )
 
-from braincurves.core import limits
 from braincurves.core.errors import InputError, unknown_name
+from braincurves.core.option_values import (
+    FeatureSet,
+    Names,
+    Paths,
+    as_codes,
+    as_feature_sets,
+    as_list,
+    as_list_of_paths,
+    as_paths,
+    as_switch,
+)
+from braincurves.core.study_file import read_study_file
 
 Task = Literal["classification", "regression"]
 ProfileName = Literal["quick", "standard", "paper"]
-_LIKE_A_FILE = r"\.([ct]sv|txt|xlsx?|npz|parquet|feather|dta|sav|stats|gz|zip)$|/$"
 
 
 @dataclass(frozen=True)
@@ -41,70 +49,10 @@ PROFILES: dict[str, Profile] = {
 }
 
 
-def _as_list(value: Any) -> Any:
-    """Lists come comma-separated, as one value, or as any Python sequence."""
-    if isinstance(value, str):
-        return [item.strip() for item in value.split(",") if item.strip()]
-    if value is None:
-        return []
-    return list(value) if hasattr(value, "__iter__") else [value]
-
-
-def _as_paths(value: Any) -> Any:
-    # A path may hold a comma, so it is never split.
-    paths = [value] if isinstance(value, str | os.PathLike) else _as_list(value)
-    return [os.fspath(path) if isinstance(path, os.PathLike) else path for path in paths]
-
-
-def _as_list_of_paths(value: Any) -> Any:
-    return _as_paths(_as_list(value) if isinstance(value, str) else value)
-
-
-def _as_codes(value: Any) -> Any:
-    if isinstance(value, dict):
-        return [f"{column}={code}" for column, codes in value.items() for code in _as_list(codes)]
-    return _as_list(value)
-
-
-def _as_switch(value: Any) -> Any:
-    return ("on" if value else "off") if isinstance(value, bool) else value
-
-
 def parse_reduction(reduction: str) -> tuple[str, list[int]]:
     """Its kind, and its sizes from the smallest."""
     kind, sizes = reduction.split(":")
     return kind, sorted(set(map(int, sizes.split(","))))
-
-
-Names = Annotated[tuple[str, ...], BeforeValidator(_as_list)]
-Paths = Annotated[tuple[str, ...], BeforeValidator(_as_paths)]
-
-
-class FeatureSet(BaseModel, frozen=True, extra="forbid"):
-    """Columns of the study's data, or of further files, to compare with other such sets."""
-
-    features: Names = ()
-    data: Paths = ()
-
-
-def _as_feature_sets(value: Any) -> Any:
-    if isinstance(value, str | list | tuple):
-        pairs = [str(item).partition("=") for item in _as_paths(value)]
-        if not all(name and items for name, _, items in pairs):
-            raise ValueError("write NAME=GLOB,..., as in 'thickness=*_thickness'")
-        if len(value := {name.strip(): items for name, _, items in pairs}) < len(pairs):
-            raise ValueError("two sets have one name")
-    if not isinstance(value, dict):
-        return value
-    return {str(name): _as_feature_set(items) for name, items in value.items()}
-
-
-def _as_feature_set(value: Any) -> Any:
-    if isinstance(value, dict | FeatureSet):
-        return value
-    items = _as_list_of_paths(value)
-    files = [item for item in items if re.search(_LIKE_A_FILE, str(item), re.IGNORECASE)]
-    return {"data": files, "features": [item for item in items if item not in files]}
 
 
 class Study(BaseModel):
@@ -127,13 +75,13 @@ class Study(BaseModel):
         description="Feature columns, by name or glob, or 'brain' for the known brain measures. "
         "Found if left out.",
     )
-    feature_sets: Annotated[dict[str, FeatureSet], BeforeValidator(_as_feature_sets)] = Field(
+    feature_sets: Annotated[dict[str, FeatureSet], BeforeValidator(as_feature_sets)] = Field(
         {},
         description="A set of columns or further files, as NAME=GLOB,... Repeat it to compare "
         "sets on the same participants and splits.",
     )
     exclude: Names = Field((), description="Columns that are not features, by name or glob.")
-    missing: Annotated[tuple[str, ...], BeforeValidator(_as_codes)] = Field(
+    missing: Annotated[tuple[str, ...], BeforeValidator(as_codes)] = Field(
         (),
         description="A code that means 'missing' in a column, as COLUMN=CODE. "
         "COLUMN=none says that its suspect values are real.",
@@ -150,7 +98,7 @@ class Study(BaseModel):
         description="A column, such as family or site, whose groups are never split. "
         "A column of families is found if left out, and 'none' turns that off.",
     )
-    likeness: Annotated[Literal["on", "off"], BeforeValidator(_as_switch)] = Field(
+    likeness: Annotated[Literal["on", "off"], BeforeValidator(as_switch)] = Field(
         "on", description="on or off: whether scans that look like one person's stay together."
     )
     confounds: Names = Field(
@@ -168,7 +116,7 @@ class Study(BaseModel):
         description="Reduce the features: f-test:784, rfe:784, projection:784 or pca:95. "
         "With several sizes, as in pca:10,25,50, each model chooses one on the validation set.",
     )
-    sizes: Annotated[tuple[Annotated[int, Field(ge=4)], ...], BeforeValidator(_as_list)] = Field(
+    sizes: Annotated[tuple[Annotated[int, Field(ge=4)], ...], BeforeValidator(as_list)] = Field(
         (), description="Training sizes. A ladder up to the largest possible if left out."
     )
     single_size: bool = Field(
@@ -176,7 +124,7 @@ class Study(BaseModel):
         description="Use one training size, the largest unless --sizes names another, and give "
         "the error on the training set too.",
     )
-    split_ids: Annotated[tuple[str, ...], BeforeValidator(_as_list_of_paths)] = Field(
+    split_ids: Annotated[tuple[str, ...], BeforeValidator(as_list_of_paths)] = Field(
         (),
         description="One fixed split, as TRAIN,VALIDATION or TRAIN,VALIDATION,TEST: files with "
         "a column of ids. People with no target get predictions.",
@@ -217,7 +165,7 @@ class Study(BaseModel):
         le=100_000,
         description="How many shuffles of the target give each family's p-value.",
     )
-    external: Annotated[tuple[str, ...], BeforeValidator(_as_list_of_paths)] = Field(
+    external: Annotated[tuple[str, ...], BeforeValidator(as_list_of_paths)] = Field(
         (),
         description="Another cohort's files, on which to test the models. Its participants with no "
         "target get predictions.",
@@ -300,12 +248,12 @@ class ExternalStudy(Study):
 def make_study(**options: Any) -> Study:
     """Validated options. `None` means left out, and a study file supplies what is left out."""
     given = {name: value for name, value in options.items() if value is not None}
-    data = [str(source) for source in _as_paths(given.get("data"))]
+    data = [str(source) for source in as_paths(given.get("data"))]
     if any(source.lower().endswith((".yml", ".yaml")) for source in data):
         if len(data) > 1:
             raise InputError("A study file comes alone. List the other files under its 'data'.")
         del given["data"]
-        given = _read_study_file(Path(data[0])) | given
+        given = read_study_file(Path(data[0])) | given
     for name in given.keys() - Study.model_fields.keys():
         raise unknown_name("option", name, Study.model_fields)
     try:
@@ -323,47 +271,3 @@ def _explain(problem: Any) -> str:
     if not problem["loc"]:
         return f"{reason}."
     return f"{flag(problem['loc'][0])} cannot be {problem['input']!r}: {reason}."
-
-
-def _read_study_file(path: Path) -> dict[str, Any]:
-    import yaml
-
-    try:
-        limits.STUDY_BYTES.check(path.stat().st_size, path)
-        # BaseLoader keeps text as typed: visit 010 is not 8, and a column 'no' is not False.
-        content = yaml.load(path.read_bytes(), Loader=yaml.BaseLoader)
-    except (OSError, RecursionError, yaml.YAMLError) as error:
-        raise InputError(f"{path} cannot be read as a study file: {error}") from None
-    limits.check_unfolded(content, path)
-    if not isinstance(content, dict) or not content.keys() & {
-        "data",
-        "feature_sets",
-        "feature-sets",
-    }:
-        raise InputError(f"{path} names no data. Add a line such as 'data: [people.csv]'.")
-    if "out" in content:
-        raise InputError(f"{path} has a line 'out'. Remove it, and give --out on the command line.")
-    options = {
-        name.replace("-", "_"): value
-        for name, value in content.items()
-        if value not in ("", "null", "~")
-    }
-    for name in options.keys() & {"split_ids", "external"}:
-        options[name] = _as_list(options[name])
-    sets = options.get("feature_sets")
-    if isinstance(sets, dict):
-        options["feature_sets"] = sets = _as_feature_sets(sets)
-    for part in (options, *(sets.values() if isinstance(sets, dict) else ())):
-        for name in part.keys() & {"data", "exclude_ids", "split_ids", "external"}:
-            part[name] = [_beside(path, str(source)) for source in _as_paths(part[name])]
-    return options
-
-
-def _beside(study_file: Path, source: str) -> str:
-    """Paths in a study file start from its folder. A bare word that is no file is a catalog's."""
-    path = study_file.parent / Path(source).expanduser()
-    if path.exists():
-        return str(path)
-    if re.fullmatch(r"[\w-]+", source):
-        return source
-    return str(Path(escape(str(study_file.parent))) / Path(source).expanduser())

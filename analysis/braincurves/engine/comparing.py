@@ -12,7 +12,8 @@ from pydantic import Field
 from braincurves.core.contract import Model
 from braincurves.core.errors import InputError
 from braincurves.core.files import write_text
-from braincurves.core.study import FeatureSet, Study
+from braincurves.core.option_values import FeatureSet
+from braincurves.core.study import Study
 from braincurves.data.dataset import Dataset
 from braincurves.data.tables.names import normalised
 from braincurves.engine.run import Run

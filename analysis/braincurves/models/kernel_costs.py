@@ -14,11 +14,10 @@ PathCost = Callable[[Shape, int, bool], Cost]
 def _ridge_path(shape: Shape, n_points: int, survives: bool) -> Cost:
     n, m, p = shape[:3]
     if n > limits.ALL_AT_ONCE:
-        made = 1 + 18 * max(0, 1 - limits.KEPT_BYTES / (2 * n * n))
-        seconds = n * (made * n / 2 + m) * _entry_seconds(p) + n * (8e-9 * n + 6e-5)
-        return Cost(
-            seconds * (1 if survives else 2), min(2 * n * n, limits.KEPT_BYTES) + 10_000 * n
-        )
+        kept = min(2 * n * n, limits.KEPT_BYTES)
+        made = 1 + (3 if limits.are_passes_slow(n, p) else 12) * (1 - kept / (2 * n * n))
+        seconds = n * (made * n / 2 + m) * _entry_seconds(p) + 4e-9 * kept + 2e-4 * n
+        return Cost(seconds * (1 if survives else 2), kept + 13_000 * n)
     per_entry = 6.5e-9 if n < 2500 else 1.2e-8  # once the kernel outgrows the processor's cache
     return Cost(2e-4 + n * (8e-10 * m + per_entry * n), 4 * n * (n + m) + 16_000 * n)
 

@@ -4,6 +4,7 @@ import numpy as np
 
 from braincurves.core import limits
 from braincurves.solvers.kernels import Kernel, Products, fill_kernel
+from braincurves.solvers.quadratic import Quadratic
 
 SIDE = 512
 """Of a block, which then stays in the processor's cache while it is used."""
@@ -13,7 +14,7 @@ class KernelBlocks:
     """Like every matrix of `kernels`, its blocks hold the kernel less `constant`."""
 
     def __init__(self, kernel: Kernel, X: np.ndarray) -> None:
-        self._kernel, self.X = kernel, X
+        self.kernel, self.X = kernel, X
         self._usual_norm = float(np.einsum("ij,ij->", X, X, dtype=float) / len(X))
         self._kept: dict[tuple[int, int], np.ndarray] = {}
         self.constant = self.fill(X[:1], X[:1], np.empty((1, 1), np.float32))
@@ -21,7 +22,7 @@ class KernelBlocks:
     def fill(self, rows: np.ndarray, columns: np.ndarray, out: np.ndarray) -> float:
         """Writes the kernel between two sets of features into the corner of `out`."""
         norms = (np.einsum("ij,ij->i", each, each) for each in (rows, columns))
-        return fill_kernel(self._kernel, Products(rows @ columns.T, *norms), out, self._usual_norm)
+        return fill_kernel(self.kernel, Products(rows @ columns.T, *norms), out, self._usual_norm)
 
     def between(self, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
         block = np.empty((len(rows), len(columns)), np.float32)
@@ -30,6 +31,8 @@ class KernelBlocks:
 
     def apply(self, rows: np.ndarray, chosen: np.ndarray, values: np.ndarray) -> np.ndarray:
         """K(rows, X[chosen]) @ values, without the constant. `values` is (chosen, k)."""
+        if polynomial := self._shortcut(len(rows), *values.shape):
+            return polynomial.apply(rows, self.X[chosen], values)
         total = np.zeros((len(rows), values.shape[1]))
         for start in range(0, len(chosen), SIDE):
             columns = self.X[chosen[start : start + SIDE]]
@@ -42,6 +45,8 @@ class KernelBlocks:
         """K @ values (n, k), with the constant. Each block serves both triangles, and as many as
         fit are kept for the next call."""
         total = np.tile(self.constant * values.sum(axis=0), (len(values), 1))
+        if polynomial := self._shortcut(len(values), *values.shape):
+            return total + polynomial.apply(self.X, self.X, values)
         values = values.astype(np.float32)
         for i in range(0, len(values), SIDE):
             for j in range(0, i + 1, SIDE):
@@ -54,3 +59,15 @@ class KernelBlocks:
                 if j < i:
                     total[columns] += block.T @ values[rows]
         return total
+
+    @property
+    def is_worth_a_copy(self) -> bool:
+        """Whether the kernel is near its series to degree 2, and far slower to multiply by."""
+        is_near = self.kernel.name != "poly" and self.kernel.gamma * self._usual_norm < 0.5
+        return is_near and limits.are_passes_slow(*self.X.shape)
+
+    def _shortcut(self, n_rows: int, n_columns: int, n_vectors: int) -> Quadratic | None:
+        is_faster = n_vectors * self.X.shape[1] * (n_rows + n_columns) < n_rows * n_columns
+        if self.kernel.name == "poly" and is_faster:
+            return Quadratic.of(self.kernel)._replace(constant=0)
+        return None

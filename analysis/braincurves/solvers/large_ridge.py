@@ -1,21 +1,25 @@
 """Kernel ridge regression with no n × n matrix. It solves the equations of `kernel_ridge`.
 
 Each pass over the kernel adds to one subspace, in which every alpha takes its least residual. What
-is added are the residuals after a low-rank copy of the kernel has been solved for them. That copy
-only speeds the search: alone, it would miss an interaction of two measures among many.
+is added are the residuals after a cheap copy of the kernel has been solved for them.
 """
 
-import numpy as np
-from scipy.linalg import eigh
+from collections.abc import Callable
 
-from braincurves.solvers.kernel_blocks import SIDE, KernelBlocks
+import numpy as np
+
+from braincurves.solvers import kernel_copies
+from braincurves.solvers.kernel_blocks import KernelBlocks
 from braincurves.solvers.kernels import Features, Paths
 
 TOLERANCE = 5e-3
 """On the residual, relative to the target. It leaves about 0.0001 of R² in doubt."""
-CENTRES = 1024
 PASSES, PASSES_TO_FINISH = 25, 100
+_COPY_TOLERANCE, _COPY_PASSES = 0.05, 40
 _MOST_DIRECTIONS = 4
+
+Guess = Callable[[np.ndarray, np.ndarray], np.ndarray]
+"""From residuals (n, k) and their alphas, directions in which to search."""
 
 
 def large_ridge_paths(
@@ -42,29 +46,52 @@ def large_ridge_paths(
 def _solve(
     blocks: KernelBlocks, roots: np.ndarray, target: np.ndarray, alphas: np.ndarray, most: int
 ) -> tuple[np.ndarray, np.ndarray]:
+    X, n_centres = blocks.X, kernel_copies.CENTRES
+    if not np.isfinite(blocks.between(X[:n_centres], X[:n_centres])).all():
+        return _failed(target, alphas)
+    guess: Guess = kernel_copies.LowRank(blocks.between, blocks.constant, X, roots, n_centres).solve
+    if blocks.is_worth_a_copy:
+        guess = _with_solutions(kernel_copies.near_copy(blocks, roots), guess)
+    return _search(
+        lambda new: roots * blocks.multiply(roots * new), guess, target, alphas, most, TOLERANCE
+    )
+
+
+def _with_solutions(multiply: Callable, guess: Guess) -> Guess:
+    """Adds a copy's solutions to `guess`, whose own directions stay in case the copy is poor."""
+
+    def directions(residuals: np.ndarray, alphas: np.ndarray) -> np.ndarray:
+        solutions = [
+            _search(multiply, guess, residual, alpha[None], _COPY_PASSES, _COPY_TOLERANCE)[0]
+            for residual, alpha in zip(residuals.T, alphas, strict=True)
+        ]
+        return np.hstack([guess(residuals, alphas), *solutions])
+
+    return directions
+
+
+def _search(
+    multiply: Callable,
+    guess: Guess,
+    target: np.ndarray,
+    alphas: np.ndarray,
+    most_passes: int,
+    tolerance: float,
+) -> tuple[np.ndarray, np.ndarray]:
     """Solutions (n, alphas) and their relative residuals."""
-    failed = np.full((len(target), len(alphas)), np.nan), np.full(len(alphas), np.inf)
-    centres = blocks.X[:CENTRES]
-    if not np.isfinite(among := blocks.between(centres, centres)).all():
-        return failed
-    axes, values, rest = _low_rank(blocks, among, roots)
     basis, images = np.empty((2, len(target), 0))
     residuals = np.tile(target[:, None], len(alphas))
     sizes, solutions = np.ones(len(alphas)), np.zeros_like(residuals)
-    for _ in range(most):
-        if not len(unsolved := np.flatnonzero(sizes > TOLERANCE)):
+    for _ in range(most_passes):
+        if not len(unsolved := np.flatnonzero(sizes > tolerance)):
             break
         unsolved = unsolved[:: -(-len(unsolved) // _MOST_DIRECTIONS)]
-        shifts = alphas[unsolved] + rest
-        along = axes.T @ residuals[:, unsolved].astype(np.float32)
-        shrunk = along * (shifts / (values[:, None] + shifts) - 1)
-        new = residuals[:, unsolved] + axes @ shrunk.astype(np.float32)
+        new = guess(residuals[:, unsolved], alphas[unsolved])
         for _ in range(2):  # once leaves rounding errors
             new = np.linalg.qr(new - basis @ (basis.T @ new))[0]
-        basis = np.hstack([basis, new])
-        images = np.hstack([images, roots * blocks.multiply(roots * new)])
+        basis, images = np.hstack([basis, new]), np.hstack([images, multiply(new)])
         if not np.isfinite(images).all():
-            return failed
+            return _failed(target, alphas)
         squares, mixed = images.T @ images, images.T @ basis
         for at, alpha in enumerate(alphas):
             normal = squares + alpha * (mixed + mixed.T) + alpha**2 * np.eye(len(mixed))
@@ -75,27 +102,5 @@ def _solve(
     return solutions, sizes
 
 
-def _low_rank(
-    blocks: KernelBlocks, among: np.ndarray, roots: np.ndarray
-) -> tuple[np.ndarray, np.ndarray, float]:
-    """Nyström's approximation as orthonormal axes (n, r) and their eigenvalues, of either sign,
-    and the mean of what it leaves on the diagonal."""
-    X, constant = blocks.X, np.float32(blocks.constant)
-    values, vectors = eigh(among.astype(float) + blocks.constant, driver="evd")
-    kept = abs(values) > 1e-6 * abs(among).max()
-    whitening = vectors[:, kept] / np.sqrt(abs(values[kept]))
-    offset, whitening = (constant * whitening.sum(axis=0)).astype("f4"), whitening.astype("f4")
-    features, products = np.empty((len(X), kept.sum()), np.float32), np.zeros((kept.sum(),) * 2)
-    for at in range(0, len(X), 4 * SIDE):
-        rows = slice(at, at + 4 * SIDE)
-        features[rows] = (blocks.between(X[rows], X[:CENTRES]) @ whitening + offset) * roots[rows]
-        products += features[rows].T @ features[rows]
-    sizes, rotation = eigh(products, driver="evd")
-    sure = sizes > 1e-6 * sizes.max(initial=0)
-    sizes, rotation, signs = np.sqrt(sizes[sure]), rotation[:, sure], np.sign(values[kept])
-    values, turn = eigh((rotation * sizes).T * signs @ (rotation * sizes), driver="evd")
-    to_axes = (rotation / sizes @ turn).astype(np.float32)
-    for at in range(0, len(X), 4 * SIDE):
-        features[at : at + 4 * SIDE, : len(values)] = features[at : at + 4 * SIDE] @ to_axes
-    diagonal = blocks.between(X[-SIDE:], X[-SIDE:]).diagonal().mean() + blocks.constant
-    return features[:, : len(values)], values, max(diagonal - values.sum() / len(X), 0)
+def _failed(target: np.ndarray, alphas: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    return np.full((len(target), len(alphas)), np.nan), np.full(len(alphas), np.inf)
