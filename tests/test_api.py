@@ -15,7 +15,7 @@ from sklearn.linear_model import Ridge
 from sklearn.pipeline import make_pipeline
 
 import braincurves
-from braincurves import InputError, api, learning_curves
+from braincurves import InputError, api, charts, learning_curves
 from braincurves.core.study import Study
 from braincurves.data.simulate import partly_nonlinear
 from braincurves.engine import budget
@@ -37,6 +37,11 @@ def test_every_public_method_has_a_signature_without_its_libraries_loaded():
     methods = [*vars(braincurves.Results).values(), *vars(braincurves.Comparison).values()]
     public = [each for each in methods if inspect.isfunction(each) and each.__name__[0] != "_"]
     assert public and all("self" in inspect.signature(each).parameters for each in public)
+
+
+@pytest.mark.parametrize("name", charts.__all__)
+def test_every_chart_has_a_signature(name):
+    assert inspect.signature(getattr(charts, name)).parameters
 
 
 def test_help_and_editors_see_every_option():

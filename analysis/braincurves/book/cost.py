@@ -1,15 +1,11 @@
 """What each family's score costs in computing."""
 
-from typing import TYPE_CHECKING
-
 import pandas as pd
 
 from braincurves.book.gains import Gains
 from braincurves.results.answer import FAMILY_NAMES, signed_interval
+from braincurves.results.results import Results
 from braincurves.results.scores import split_scores
-
-if TYPE_CHECKING:
-    from braincurves.results.results import Results
 
 
 def model_costs(scores: pd.DataFrame) -> pd.DataFrame:

@@ -1,7 +1,5 @@
 """Nonlinear families against the linear one, and feature sets against each other."""
 
-from typing import TYPE_CHECKING
-
 import altair as alt
 import pandas as pd
 
@@ -9,11 +7,9 @@ from braincurves.charts import style
 from braincurves.charts.learning import panels
 from braincurves.core.errors import InputError
 from braincurves.core.scoring import METRIC_LABELS
+from braincurves.results.comparison import Comparison
+from braincurves.results.results import Results
 from braincurves.results.scores import By
-
-if TYPE_CHECKING:
-    from braincurves.results.comparison import Comparison
-    from braincurves.results.results import Results
 
 _TOOLTIP = (
     ("family", "Family", ""),

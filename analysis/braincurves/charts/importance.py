@@ -1,14 +1,10 @@
 """The features that go most strongly with the predictions."""
 
-from typing import TYPE_CHECKING
-
 import altair as alt
 
 from braincurves.charts import style
 from braincurves.core.errors import InputError
-
-if TYPE_CHECKING:
-    from braincurves.results.results import Results
+from braincurves.results.results import Results
 
 _MOST_SHOWN = 15
 _AXIS = "Covariance with the prediction"

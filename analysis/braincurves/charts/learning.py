@@ -1,7 +1,6 @@
 """Learning curves: of one study, or of several in small panels on shared axes."""
 
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING
 
 import altair as alt
 import pandas as pd
@@ -9,10 +8,8 @@ import pandas as pd
 from braincurves.charts import style
 from braincurves.core.errors import InputError, listing
 from braincurves.core.scoring import METRIC_LABELS
+from braincurves.results.results import Results
 from braincurves.results.scores import By, best_models, mean_scores
-
-if TYPE_CHECKING:
-    from braincurves.results.results import Results
 
 _PUBLISHED_COLUMNS = ["model", "n_train", "score", "deviation"]
 _SITE = "site alone"

@@ -2,16 +2,13 @@
 
 import os
 from html import escape
-from typing import TYPE_CHECKING
 
 from altair import TopLevelMixin
 
 from braincurves.charts import embed
 from braincurves.charts.learning import curves
-
-if TYPE_CHECKING:
-    from braincurves.results.comparison import Comparison
-    from braincurves.results.results import Results
+from braincurves.results.comparison import Comparison
+from braincurves.results.results import Results
 
 # JupyterLab and VS Code draw this type live, with their own copy of Vega.
 _VEGA_LITE_TYPE = "application/vnd.vegalite.v5+json"

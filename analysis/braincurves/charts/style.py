@@ -2,15 +2,13 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from textwrap import wrap
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import altair as alt
 import pandas as pd
 
 from braincurves.core.errors import listing
-
-if TYPE_CHECKING:
-    from braincurves.results.results import Results
+from braincurves.results.results import Results
 
 # The paper's hues, moved to where red-green colour blindness keeps them apart. All are of middle
 # lightness, so that they show on white and on black.

@@ -3,13 +3,10 @@
 import hashlib
 from collections.abc import Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from braincurves.core.files import write_table, write_text
-
-if TYPE_CHECKING:
-    from braincurves.results.comparison import Comparison
-    from braincurves.results.results import Results
+from braincurves.results.comparison import Comparison
+from braincurves.results.results import Results
 
 _PAGE_SOURCES = ("charts", "report", "results")
 _FIGURES = ("curves", "gains", "forecast", "importance", "importance-map")

@@ -1,7 +1,6 @@
 """A methods paragraph, put together from what a run did."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 import pandas as pd
 
@@ -11,10 +10,8 @@ from braincurves.core.scoring import METRIC_LABELS
 from braincurves.models.registry import MODELS
 from braincurves.protocol.steps import BendMeasures, BendOutput
 from braincurves.results.bootstrap import N_RESAMPLES
-
-if TYPE_CHECKING:
-    from braincurves.results.comparison import Comparison
-    from braincurves.results.results import Results
+from braincurves.results.comparison import Comparison
+from braincurves.results.results import Results
 
 _CURVES = {"curved measures": BendMeasures(), "curved target": BendOutput()}
 _REASONS = {

@@ -2,7 +2,7 @@
 
 import json
 from collections import Counter
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -10,12 +10,9 @@ import pandas as pd
 from braincurves.core.scoring import METRIC_LABELS
 from braincurves.results.answer import participants_in_words
 from braincurves.results.bootstrap import GAIN
+from braincurves.results.comparison import Comparison
+from braincurves.results.results import Results
 from braincurves.results.scores import best_models, mean_scores
-
-if TYPE_CHECKING:
-    from braincurves.results.comparison import Comparison
-    from braincurves.results.results import Results
-
 
 _TEST_COLUMNS = {
     "r": "r",

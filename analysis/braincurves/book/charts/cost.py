@@ -1,16 +1,12 @@
 """Scores against the computing that they took."""
 
-from typing import TYPE_CHECKING
-
 import altair as alt
 import numpy as np
 
 from braincurves.book.cost import model_costs
 from braincurves.charts import style
 from braincurves.core.scoring import METRIC_LABELS
-
-if TYPE_CHECKING:
-    from braincurves.results.results import Results
+from braincurves.results.results import Results
 
 _SHORTEST = 1e-4  # seconds are stored to this precision
 
