@@ -91,11 +91,11 @@ def test_the_chapter_takes_the_challenges_folder(tmp_path):
         guerdan.challenge(str(tmp_path), tmp_path)
     invent_challenge(tmp_path / "abcd")
     script = Script(tmp_path / "notebooks/nineteen_models.py")
-    parameters = {"abcd": "abcd", "profile": "quick", "models": "ridge,resnet3d-grey"}
+    parameters = {"abcd": "abcd", "profile": "quick", "models": "ridge"}
     execute_all({script: script.values(parameters)}, tmp_path)
 
     files = sorted(tmp_path.glob("_build/runs/*/private/predictions/r*.csv"))
-    assert sorted(file.stem for file in files) == ["resnet3d-grey", *["ridge"] * 4]
+    assert sorted(file.stem for file in files) == ["ridge"] * 4
     for file in files:
         predicted = pd.read_csv(file)
         assert list(predicted) == ["subject", "predicted_score"] and len(predicted) == 2

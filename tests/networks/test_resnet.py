@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import cloudpickle
 import numpy as np
+import pandas as pd
 import pytest
 
 from braincurves import InputError, learning_curves
@@ -125,6 +126,20 @@ def test_networks_are_stored_shared_and_unseen(fits, tmp_path):
     fresh = open_run(make_study(data=tmp_path / "crops.npz", models="deep", **options), None)
     fresh.outcomes |= outcomes_in(results)
     assert (fresh.complete().n_computed, len(fits)) == (0, 8)
+
+
+def test_an_ensemble_predicts_those_with_no_target(fits, tmp_path):
+    ids = np.array([f"p{n}" for n in range(len(Y))])
+    lists = [tmp_path / "train.txt", tmp_path / "validation.txt"]
+    for path, listed in zip(lists, (ids[:150], ids[150:190]), strict=True):
+        path.write_text("\n".join(listed))
+    y = np.where(np.arange(len(Y)) < 190, Y, np.nan)
+    learning_curves(
+        X, y, ids=ids, split_ids=lists, models="resnet3d-grey", out=tmp_path / "a", **SMALL
+    )
+    predicted = pd.read_csv(tmp_path / "a/private/predictions/resnet3d-grey.csv")
+    assert predicted.subject.tolist() == ids[190:].tolist()
+    assert predicted.predicted_score.between(-1, 1).all()
 
 
 def test_parts_keep_their_keys_and_batches_in_a_worker(tmp_path):
