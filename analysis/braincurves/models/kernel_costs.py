@@ -32,7 +32,7 @@ def _svm_path(shape: Shape, n_points: int, survives: bool) -> Cost:
             seconds, 4 * limits.ALL_AT_ONCE * (limits.ALL_AT_ONCE + m) * 2 * (k > 2) + 1.3e9
         )
     # Classes overlap where rows far outnumber features, and more fits then run to their cap.
-    per_entry = 1.2e-10 * min(max(rows / (6 * p), 1), 6) if k else 6e-10
+    per_entry = 1.2e-10 * min(max(rows / (4 * p), 1), 3.5) if k else 6e-10
     n_points = 32 if survives and k else 12 if survives else n_points
     seconds = n_points * pairs * (1e-6 + rows * (2e-8 + 2e-11 * m + per_entry * rows))
     # Of a pair's rows: products and kernel, for this pair and the last.
@@ -52,7 +52,8 @@ def _sweep_cost(path_cost: PathCost, shape: Shape, grid: Grid, most: int | None 
         most = most or most_kernels(n)
         smaller = shape._replace(n_train=n // SHARE, n_queries=min(n - n // SHARE, MOST_JUDGES))
         pilot = _sweep_cost(path_cost, smaller, grid, SHARE * most)
-        n_kernels, n_points = min(most, 3 + n_kernels / 10), 3
+        # The smaller the validation set, the more kernels it may favour by luck.
+        n_kernels, n_points = min(most, 3 + n_kernels * max(0.1, 600 / n)), 3
     path = path_cost(shape, n_points, screened)
     seconds, memory = n_kernels * path.seconds, path.bytes + count_points(grid) * m * (32 + k)
     if n <= limits.ALL_AT_ONCE or k > 2:
