@@ -21,6 +21,7 @@ sphinx:
   recursive_update: true
   config:
     language: en
+    highlight_language: text  # a block that names no language is a command
     autodoc_typehints: none
     autodoc_member_order: bysource
     default_role: code

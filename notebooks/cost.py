@@ -25,7 +25,7 @@ answer(cost_in_short(age))
 # split, since tuning is part of the price.
 
 # %%
-caption = "Age from cortical area in the Reproducible Brain Charts, which stand in for UK Biobank. Higher is better, and further left is cheaper."
+caption = "Age from cortical area in the Reproducible Brain Charts, which stand in for UK Biobank. Higher is better, and further left is cheaper. Ridge and lasso are linear, krr is kernel ridge regression, svr is support vector regression, and mlp is a neural network."
 charts.figure(charts.costs(age), caption, alt=f"{caption} {cost_in_words(age)}")
 say(cost_in_words(age))
 say("**On handwritten digits, for comparison.**", cost_in_words(chapter.study("mnist")))

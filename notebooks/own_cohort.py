@@ -84,7 +84,7 @@ say("\n".join(f"- {escaped(note)}" for note in results.run.notes))
 
 # %%
 tell(results, outlook=True)
-chapter.curves(results, f"Learning curves of {results.run.dataset}.", forecast=True)
+chapter.curves(results, "The learning curves, and where they are heading.", forecast=True)
 
 # %% [markdown]
 # ## How sure is it?

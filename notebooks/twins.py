@@ -64,6 +64,7 @@ for target, caption in (("age", "Age, as R²."), ("sex", "Sex, where guessing ea
     chapter.panels(
         {way: studies[target, way] for way in WAYS}, f"Predicting {target} in QTIM", caption
     )
+say("These are the scores at the largest size, and then the gains with their intervals.")
 table(scores)
 chapter.verdicts(studies, "The gain of nonlinear models in QTIM")
 for target in ("age", "sex"):

@@ -36,8 +36,21 @@ def saved(page, figure, button):
     return download.value.suggested_filename, download.value.path().read_bytes()
 
 
+_COLLIDING_LABELS = """() => [...document.querySelectorAll(".bc-chart")].flatMap((chart) => {
+    const labels = [...chart.querySelectorAll(".role-axis-label text:not([opacity='0'])")]
+        .map((label) => [label.textContent, label.getBoundingClientRect()]);
+    const touch = (a, b) => a.left < b.right && b.left < a.right && Math.abs(a.top - b.top) < 3;
+    return labels.flatMap(([text, a], at) =>
+        labels.slice(0, at).filter(([, b]) => touch(a, b)).map(([other]) => `${other} | ${text}`));
+})"""
+_AXES_WITHOUT_A_PANEL = """() => [...document.querySelectorAll(".bc-chart")].filter((chart) => {
+    const count = (role) => chart.querySelectorAll(`${role} > g`).length;
+    return count(".cell") % (count(".role-column-footer") || 1);
+}).length"""
+
+
 def check_fit(page, width, theme=""):
-    """At this width every figure is drawn, live, and nothing scrolls sideways."""
+    """At this width every figure is drawn, live and legible, and nothing scrolls sideways."""
     page.set_viewport_size({"width": width, "height": 900})
     page.wait_for_function(
         """(theme) => [...document.querySelectorAll(".bc-figure")].every((figure) =>
@@ -46,3 +59,5 @@ def check_fit(page, width, theme=""):
         arg=theme,
     )
     assert page.evaluate("document.documentElement.scrollWidth") <= width
+    assert not page.evaluate(_COLLIDING_LABELS)
+    assert not page.evaluate(_AXES_WITHOUT_A_PANEL)

@@ -126,7 +126,7 @@ def test_a_study_file_gives_each_set_its_own_files():
         ("age",),
     ]
     assert Path("run/age/_a/scores.csv").exists()
-    assert "These are 6 comparisons" in comparison.answer()[-1]
+    assert "there are 6 comparisons" in comparison.answer()[-1]
 
 
 def test_one_target_is_never_anothers_feature():

@@ -72,7 +72,7 @@ def set_curves(comparison: Comparison, target: str, by: By = "family") -> alt.Fa
     """A panel for each feature set."""
     sets = comparison.sets_of(target)
     first = next(iter(sets.values()))
-    note = f"{first.run.n_participants:,} participants; {first.profiles()}."
+    note = f"{first.run.n_participants:,} participants.{style.haste(first)}"
     return panels(sets, f"Predicting {style.subject(first)}", note, by)
 
 

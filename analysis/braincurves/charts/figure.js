@@ -59,7 +59,9 @@
     }
     spec.background = "transparent";
     if (spec.facet && spec.columns) {
-      if ((width - axis) / spec.columns < 120) spec.columns = Math.min(spec.columns, 2);
+      // Only a divisor fills the last row, so that every column of panels ends in its axis.
+      const fits = (count) => spec.columns % count === 0 && (width - axis) / count >= 120;
+      spec.columns = [4, 3, 2].find(fits) ?? 1;
       spec.spec.width = Math.floor((width - axis) / spec.columns) - 18;
     } else if (spec.mark || spec.layer) {
       spec.width = width;

@@ -8,6 +8,7 @@ import pandas as pd
 from braincurves.charts import style
 from braincurves.core.errors import InputError, listing
 from braincurves.core.scoring import METRIC_LABELS
+from braincurves.results.answer import number
 from braincurves.results.results import Results
 from braincurves.results.scores import By, best_models, mean_scores
 
@@ -94,7 +95,7 @@ def _drawn(table: pd.DataFrame, by: By, studies: Sequence[Results]) -> tuple[sty
     is_baseline = table[by] == "baseline"
     scores, chance = table.score[~is_baseline], table.score[is_baseline]
     if scores.min() - chance.max() > scores.max() - scores.min():  # it would halve the curves
-        keys.append(f"The baseline, at {chance.iloc[-1]:z.2f}, is below the axis.")
+        keys.append(f"The baseline, at {number(chance.iloc[-1], 2)}, is below the axis.")
         table = table[~is_baseline]
     domain = _score_domain(table)
     if (table.score < domain[0]).any():

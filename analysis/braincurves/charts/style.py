@@ -148,7 +148,10 @@ def size_axis(sizes: Iterable[int], in_panels: bool = False) -> alt.X:
         return alt.X("n_train:Q", title=title, scale=scale, axis=alt.Axis(values=[]))
     if in_panels and ticks[-1] > 20 * ticks[0]:  # each panel has sizes of its own
         ticks = [step * 10**power for power in range(1, 6) for step in (1, 3)]
-    axis = alt.Axis(values=ticks, format=",d", labelOverlap="greedy", labelSeparation=6)
+    # A label at the edge is turned inward, or it would run into the next panel's.
+    axis = alt.Axis(
+        values=ticks, format=",d", labelOverlap="greedy", labelSeparation=6, labelFlush=7
+    )
     title = "Training size" if in_panels else "Training size (log scale)"
     return alt.X("n_train:Q", title=title, scale=scale, axis=axis)
 
@@ -182,11 +185,16 @@ def provenance(results: Results) -> str:
     counted = f"{run.n_participants:,} {run.unit}"
     if run.n_rows > run.n_participants:
         counted += f" in {run.n_rows:,} scans"
+    kind = "features" if run.representation == "features" else f"features ({run.representation})"
     shuffled = " The target is shuffled." if run.options["permute"] else ""
     return (
-        f"{run.dataset} ({run.representation}): {counted}, {run.n_features:,} "
-        f"features; {results.profiles()}; {splits}.{shuffled}"
+        f"{run.dataset}: {counted}, {run.n_features:,} {kind}, {splits}.{haste(results)}{shuffled}"
     )
+
+
+def haste(results: Results) -> str:
+    """Only the quick profile changes how far a chart can be trusted."""
+    return " With the quick profile." if "quick" in results.profiles() else ""
 
 
 class Chart(alt.LayerChart):

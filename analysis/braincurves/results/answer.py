@@ -1,5 +1,6 @@
 """The statistics in plain words. Every sentence is computed, so none can outlive its numbers."""
 
+import math
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
@@ -158,9 +159,9 @@ def _finding(row: Any, results: Results) -> str:
         return f"{won}, and that is not explained by {joined(tried, 'or')}."
     if named == [ALL]:
         return f"{won}, but most of that is explained by {joined(tried)} together."
+    causes = joined((f"by {CAUSES[name]}" for name in named), "or")
     several = ", and the data cannot tell which" if len(named) > 1 else ""
-    causes = joined((CAUSES[name] for name in named), "or")
-    return f"{won}, but most of that is explained by {causes}{several}."
+    return f"{won}, but most of that is explained {causes}{several}."
 
 
 def _details(results: Results, means: pd.Series) -> list[str]:
@@ -239,9 +240,9 @@ def _other_cohort(results: Results) -> list[str]:
     sentences = [f"{where}, {first} has {joined(scores)}, with 95% intervals."]
     if (first, "mae") in shown:
         errors = table[table.metric == "mae"].set_index("model").score
-        sentences.append(
-            f"Its mean error is {errors[first]:,.3g}, and the baseline's {errors.baseline:,.3g}."
-        )
+        digits = max(0, 2 - math.floor(math.log10(errors.baseline or 1)))
+        own, chance = (f"{errors[model]:,.{digits}f}" for model in (first, "baseline"))
+        sentences.append(f"Its mean error is {own}, and the baseline's {chance}.")
     for row in table[table.metric == GAIN].itertuples():
         sentences.append(
             f"There {FAMILY_NAMES[row.model]} ({other.best_models[row.model]}) differ from it by "

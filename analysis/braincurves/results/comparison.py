@@ -108,7 +108,7 @@ class Comparison:
             return ""
         what = "comparisons of sets" if len(self.final_differences()) else "targets"
         return (
-            f"These are {count} {what}, and no interval is corrected for that. Were they "
+            f"In all there are {count} {what}, and no interval is corrected for that. Were they "
             "independent and nothing real, chance alone would give at least one clear result "
             f"{1 - LEVEL**count:.0%} of the time. So distrust a lone one that barely excludes zero."
         )

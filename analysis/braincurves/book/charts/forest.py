@@ -27,8 +27,11 @@ def forest(table: pd.DataFrame, title: str, axis: str, note: str) -> alt.TopLeve
     domain = style.padded(min(low, -0.01), max(high, 0.01))
     scale = alt.Scale(domain=domain, nice=False)
 
+    panels = list(table.panel.unique()) if "panel" in table else []
+    count = 3 if len(panels) > 1 else 4  # crowded labels are thinned out, and 0 might go
+    ticks = alt.Axis(tickCount=count, grid=False, labelOverlap=True, labelSeparation=4, format="~g")
+
     def x(column: str) -> alt.X:
-        ticks = alt.Axis(tickCount=4, grid=False, labelOverlap=True, labelSeparation=4, format="~g")
         return alt.X(f"{column}:Q", title=axis, scale=scale, axis=ticks)
 
     weight = alt.ExprRef("datum.value == 'Average' ? 'bold' : 'normal'")
@@ -58,7 +61,6 @@ def forest(table: pd.DataFrame, title: str, axis: str, note: str) -> alt.TopLeve
     if table.low.min() < domain[0] or table.high.max() > domain[1]:
         notes[0] += " The longest lines are cut at the edge."
     height = len(labels) * (13 + 8 * (len(series.names) if is_shared else 1))
-    panels = list(table.panel.unique()) if "panel" in table else []
     if len(panels) < 2:
         table = table.drop(columns="panel", errors="ignore")
         return style.finish(style.Layers(table, marks), title, notes, height)

@@ -43,7 +43,7 @@ _CONCLUSIONS = [
             "a gain",
             *(_explained(s, f"gbr {_RIVALS}") - _explained(s, "baseline") for s in _INTELLIGENCE),
         ),
-        main="The best regressor leads by",
+        main="The best regressor's R² differs from the mean's by",
     ),
     Claim(
         "Abstract; Discussion",

@@ -170,10 +170,9 @@ _FASHION = [
 _SIMPLER_TARGETS = [
     Claim(
         "Caption, A.1",
-        "Kernel and deep models clearly beat linear ones on superconductors. "
-        "We have a fifth of that table.",
+        "Kernel and deep models clearly beat linear ones on superconductors.",
         expect("a gain", *(lead("superconductivity", f, "linear") for f in ("kernel", "deep"))),
-        main="They lead by",
+        main="On the fifth of that table that we have, they lead by",
     ),
     Claim(
         "Caption, B.1",

@@ -178,7 +178,7 @@ ENTRIES = {
         ),
     ),
     "ixi": Entry(
-        title="IXI thickness",
+        title="IXI, thickness",
         description="Desikan thickness of healthy adults, ages 20 to 86. Targets: age, sex.",
         size="556 × 72",
         licence="CC BY-SA 3.0",
@@ -189,7 +189,7 @@ ENTRIES = {
     ),
     **ixi.ENTRIES,
     "abide-connectomes": Entry(
-        title="ABIDE I connectomes",
+        title="ABIDE I, connectomes",
         description="Resting-state partial correlations between 100 parcels. "
         "Targets: age, sex, diagnosis, FIQ, VIQ, PIQ.",
         size="879 × 4,950",

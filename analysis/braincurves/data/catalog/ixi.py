@@ -32,7 +32,7 @@ def _ixi_images(plane: str | None, size: str) -> Entry:
     what = f"central {plane} slice" if plane else "grey-matter voxels"
     features = partial(derived.ixi_features, plane)
     return Entry(
-        title=f"IXI {plane} slices" if plane else "IXI voxels",
+        title=f"IXI, {plane} slices" if plane else "IXI, voxels",
         description=f"The {what} of T1 scans, registered and smoothed. Targets: age, sex.",
         size=size,
         licence=_NICHART_LICENCE,
@@ -91,13 +91,13 @@ def _regions(
 
 ENTRIES = {
     "ixi-volumes": _regions(
-        "IXI volumes",
+        "IXI, volumes",
         "Single and composite MUSE region volumes, ages 20 to 82.",
         "181 × 260",
         structure(lambda study: frames.ixi_volumes(), _NICHART_NOTE),
     ),
     "ixi-shapes": _regions(
-        "IXI shapes",
+        "IXI, shapes",
         "Five shape features of 100 regions and two tissues.",
         "181 × 510",
         partial(_read_shapes, with_volumes=False),
@@ -105,7 +105,7 @@ ENTRIES = {
         sources.IXI_LABELS,
     ),
     "ixi-volumes-shapes": _regions(
-        "IXI volumes and shapes",
+        "IXI, volumes and shapes",
         "ixi-volumes beside ixi-shapes.",
         "181 × 770",
         partial(_read_shapes, with_volumes=True),
@@ -113,7 +113,7 @@ ENTRIES = {
         sources.IXI_LABELS,
     ),
     "ixi-crops": _regions(
-        "IXI crops",
+        "IXI, crops",
         f"Left and right T1 crops of the {derived.IXI_PAIRS} largest pairs of regions.",
         "181 × 524,288",
         extracted(
