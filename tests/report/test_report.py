@@ -79,6 +79,7 @@ def test_trouble_is_reported(tmp_path):
     path = write_report(results, tmp_path)
     text = text_of(path)
     assert "Site alone scores 0.60" in text[:400]
+    assert "add <code>--confounds</code> site" in path.read_text(encoding="utf-8")
     assert "12 participants lack the target." in text
     assert "krr-rbf, at training sizes 1,000" in text
     assert "1% of the standardised values" in text

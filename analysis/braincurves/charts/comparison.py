@@ -54,7 +54,9 @@ def gains(results: Results) -> alt.LayerChart:
         base.mark_rule(clip=True, strokeWidth=2, xOffset=shift).encode(
             y=y("low"), y2="high:Q", **series.lines()
         ),
-        base.mark_point(filled=True, size=80, strokeWidth=1.3, xOffset=shift, clip=True).encode(
+        base.mark_point(
+            filled=True, opacity=1, size=110, strokeWidth=1.3, xOffset=shift, clip=True
+        ).encode(
             y=y("difference"),
             fillOpacity=style.FILLED_IF_CLEAR,
             tooltip=style.tooltips(*_TOOLTIP),

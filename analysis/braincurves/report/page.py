@@ -5,7 +5,7 @@ from base64 import b64encode
 from typing import Any, NamedTuple
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
-from markupsafe import Markup
+from markupsafe import Markup, escape
 
 from braincurves import charts
 from braincurves.charts import embed
@@ -34,7 +34,7 @@ def render(subject: Results | Comparison, links: dict | None) -> tuple[str, dict
         undefined=StrictUndefined,
         trim_blocks=True,
     )
-    environment.filters |= {"count": "{:,}".format, "score": tables.number}
+    environment.filters |= {"count": "{:,}".format, "score": tables.number, "options": _options}
     if isinstance(subject, Results):
         name, context, wanted = "page.html", _context(subject), _figures(subject)
     else:
@@ -149,3 +149,8 @@ def _figures(results: Results) -> dict[str, _Figure]:
             f"The strongest features, led by {results.importance.feature.iloc[0]}.",
         )
     return {name: _Figure(*parts) for name, parts in wanted.items()}
+
+
+def _options(text: str) -> Markup:
+    """Each --option as code, which is never split over two lines."""
+    return Markup(re.sub(r"(?<!\S)--[a-z][a-z-]*", r"<code>\g<0></code>", str(escape(text))))

@@ -53,7 +53,7 @@ def forest(table: pd.DataFrame, title: str, axis: str, note: str) -> alt.TopLeve
         rows.mark_rule(strokeWidth=1.6, yOffset=shift, clip=True).encode(
             x=x("low"), x2="high:Q", **series.lines()
         ),
-        rows.mark_point(filled=True, size=60, strokeWidth=1.3, yOffset=shift).encode(
+        rows.mark_point(filled=True, opacity=1, size=70, strokeWidth=1.3, yOffset=shift).encode(
             x=x("difference"), fillOpacity=style.FILLED_IF_CLEAR, tooltip=tooltip, **series.points()
         ),
     ]
