@@ -130,15 +130,20 @@ if hurt := list(rise.index[rise > 0.05]):
     )
 
 # %% [markdown]
-# ## Is it the same for every kind of measure?
+# ## Is it the same for other measures, and for networks?
+#
+# RBC has four kinds of measure. Area and connectivity are also set up for a neural network, which
+# gets the same controls.
 
 # %%
 measures = chapter.labelled(names.rbc("age", adjusted=False))
-by_measure = after_controls(measures)
+by_measure = Gains(
+    pd.concat([after_controls(measures, family=family).rows for family in ("kernel", "deep")])
+)
 chapter.forest(
     in_rows(by_measure),
     measures,
-    "The gain of kernel models for age in RBC",
+    "The gain over linear models for age in RBC",
     "The four kinds of measure come from the same children, so we do not average them.",
     "Gain in R²",
 )

@@ -109,8 +109,8 @@ if not biobank:
     before, after = Gains.of(plain), Gains.of(adjusted)
     if before.wins and before.largest > 1.5 * after.largest:
         say(
-            f"With site ignored, the clear gains are {before.wins.span}. After adjusting for site, no "
-            f"gain is above {amount(after.largest)}. So part of what flexible models find lies between sites, whether in their scanners or in whom they recruited."
+            f"With site ignored, the clear gains are {before.wins.span}. After adjusting for site, the "
+            f"largest gain is {amount(after.largest)}. So part of what flexible models find lies between sites, whether in their scanners or in whom they recruited."
         )
 
 # %% [markdown]

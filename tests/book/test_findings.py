@@ -68,6 +68,14 @@ def test_the_pooled_gain_lies_among_its_cohorts_and_no_sites_change_nothing(in_t
     assert gains["site", "ixi"] == gains["none", "ixi"]
 
 
+def test_networks_get_the_controls_only_where_they_ran(in_the_book):
+    studies = {name: stored.stored_results(f"rbc-{name}-age") for name in ("area", "volume")}
+    gains = after_controls(studies, family="deep").rows.set_index("panel")
+    plain = studies["area"].final_verdict().set_index("family").difference
+    assert set(gains.label) == {"area"} and len(gains) == 5
+    assert gains.difference["none"] == plain["deep"] != plain["kernel"]
+
+
 def test_a_leak_is_blamed_only_if_the_careful_split_had_no_win():
     def ways(together, split):
         return Gains.of({"families together": made_up(together), "twins split": made_up(split)})

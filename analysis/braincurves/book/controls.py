@@ -1,4 +1,4 @@
-"""What is left of the kernels' gain after each control, cohort by cohort and pooled."""
+"""What is left of a family's gain after each control, cohort by cohort and pooled."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -24,13 +24,15 @@ _PANELS = {
 _ESTIMATE = ["difference", "low", "high"]
 
 
-def after_controls(studies: Mapping[str, Results], pool: bool = False) -> Gains:
+def after_controls(
+    studies: Mapping[str, Results], pool: bool = False, family: str = "kernel"
+) -> Gains:
     """A panel for each control. A cohort with no sites keeps its plain gain within sites. With
     `pool`, which is for cohorts that share nobody, each panel ends with their pooled gain."""
     found: dict[str, dict[str, Interval]] = {control: {} for control in _PANELS}
     for label, results in studies.items():
         plain = results.final_verdict().assign(control=NO_CONTROL)
-        left = pd.concat([plain, results.explanations()]).query("family == 'kernel'")
+        left = pd.concat([plain, results.explanations()]).query("family == @family")
         own = {
             row.control: Interval(row.difference, row.low, row.high) for row in left.itertuples()
         }
@@ -40,7 +42,7 @@ def after_controls(studies: Mapping[str, Results], pool: bool = False) -> Gains:
         if len(cohorts) > 1:
             cohorts[POOLED] = pooled(list(cohorts.values()))
     rows = [
-        (control, label, "kernel", *gain, judge(gain, 0))
+        (control, label, family, *gain, judge(gain, 0))
         for control, cohorts in found.items()
         for label, gain in cohorts.items()
     ]
