@@ -51,7 +51,7 @@ else:
 # often taken as a sign of complex interactions between brain regions. Two duller things have the
 # same effect. The brain changes faster in childhood than later, so its relation to age is curved.
 # And a flexible model can recognise a scanner, whose site recruited people of certain ages. Neither
-# paper tested this. How much of a win do they explain?
+# paper tested this. How much of a win do curvature and site explain?
 #
 # ## The largest win
 #
@@ -81,7 +81,7 @@ if words := merged_in_words(lifespan.get("not adjusted")):
 # | --- | --- |
 # | curved target | fit the linear model, then correct its predictions with one smooth curve from predicted age to true age |
 # | curved measures | give the linear model a smooth curve of each measure, but still no interactions |
-# | adjusted for site | for both models, remove each site's mean from age and its mean and spread from the measures; then stretch or shrink each site's predictions, because ages spread more at some sites |
+# | adjusted for site | for both models, remove each site's mean from age and its mean and spread from the measures; then rescale each site's predictions to suit its range of ages, judged from other participants than those scored |
 #
 # We ran them on those four cohorts one by one, and on three more, whether or not the kernel model
 # had won. One of the three is the Reproducible Brain Charts (RBC). For it we use cortical
@@ -119,7 +119,7 @@ chapter.forest(
     in_panels(Gains(pd.concat([before, after]))),
     apart,
     "The gain of kernel models for age, cohort by cohort",
-    "A single cohort leaves far more doubt than the average. The cohorts were recruited independently, but we could not check that nobody took part in two.",
+    "The average weighs each cohort by its precision, so a large one counts most. The cohorts were recruited independently, but we could not check that nobody took part in two.",
     "Gain in R²",
 )
 rise = after.set_index("label").difference - before.set_index("label").difference
@@ -131,15 +131,13 @@ if hurt := list(rise.index[rise > 0.05]):
 
 # %% [markdown]
 # ## Is it the same for other measures, and for networks?
-#
-# RBC has four kinds of measure. Area and connectivity are also set up for a neural network, which
-# gets the same controls.
 
 # %%
 measures = chapter.labelled(names.rbc("age", adjusted=False))
 by_measure = Gains(
     pd.concat([after_controls(measures, family=family).rows for family in ("kernel", "deep")])
 )
+say("We ran the same controls on all four of RBC's kinds of measure.", by_measure.networks_ran_on())
 chapter.forest(
     in_rows(by_measure),
     measures,
@@ -167,7 +165,7 @@ say(
 )
 if narrow.always_win and wide.never_win:
     say(
-        "So no: RBC shows that a win does not need a wide range. Whether a wide range helps is left "
+        "So no: a win does not need many years of age, at least in youth, when the brain changes fast. Whether a wide range helps is left "
         "open, because IXI is small and could hide a gain."
     )
 elif narrow and wide:

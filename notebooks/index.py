@@ -34,8 +34,8 @@ chapter.forest(
     found.studies,
     "What nonlinear models gain over linear ones",
     "The first three rows are not brains, and show what a win looks like. The next two average over cohorts, before and "
-    "after controlling for curvature and site. The rest are from one large cohort of youth, adjusted for site. It has four kinds "
-    "of brain measure, and each marker is for the kind with the largest gain. A gain is in accuracy or R² on unseen participants, and 0.01 is one percentage point.",
+    "after controlling for curvature and site. The rest are from one large cohort of youth, adjusted for site. We tried four kinds "
+    "of brain measure in it, and plot the largest gain. A gain is in accuracy or R² on unseen participants, and 0.01 is one percentage point.",
     "Gain over linear",
 )
 

@@ -54,7 +54,8 @@ def show(target, caption):
 if not biobank:
     say(
         "The data are the Reproducible Brain Charts (RBC), which merge five studies of children and young adults. "
-        "Scores are adjusted for site, unless we say otherwise. Only area and connectivity are set up for the network."
+        "Scores are adjusted for site, unless we say otherwise.",
+        Gains.of(by_target["age"]).networks_ran_on(),
     )
 
 # %% [markdown]
@@ -118,8 +119,8 @@ if not biobank:
 #
 # 1. **Can a nonlinear model win with only two classes?** As a positive control, the paper sorts
 #    handwritten digits into odd and even.
-# 2. **Does RBC's connectivity have too few values?** It has 28, so we also try the 4,950
-#    connections of ABIDE, a study of autism, with site ignored.
+# 2. **Are RBC's 28 connectivity measures too few for a nonlinear model to win?** We also try the
+#    4,950 connections of ABIDE, a study of autism, with site ignored.
 
 # %%
 checks = {"odd or even digits": "mnist-parity"}

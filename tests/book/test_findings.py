@@ -37,7 +37,7 @@ def test_a_chapters_answer_follows_its_verdicts(studies, words):
 
 
 def test_more_people_are_said_to_beat_another_model_only_where_they_do():
-    assert "more than any nonlinear model" in still_rising({"area": made_up(TIE)})
+    assert "estimated gain is as large" in still_rising({"area": made_up(TIE)})
     assert "more than any" not in still_rising({"area": made_up(WIN)})
     assert still_rising({"area": made_up(HOPELESS)}) == ""
 
@@ -74,6 +74,15 @@ def test_networks_get_the_controls_only_where_they_ran(in_the_book):
     plain = studies["area"].final_verdict().set_index("family").difference
     assert set(gains.label) == {"area"} and len(gains) == 5
     assert gains.difference["none"] == plain["deep"] != plain["kernel"]
+
+
+def test_a_gain_is_given_in_its_own_units_and_networks_are_placed():
+    with_network = made_up({**TIE, "mlp": ("deep", 0.4)})
+    gains = Gains.of({"area": with_network, "volume": made_up(WIN)})
+    assert gains.in_short("here").endswith("by 0.28 in R².")
+    assert gains.networks_ran_on().endswith("only on area.")
+    assert not gains.where(label="area").networks_ran_on()
+    assert not gains.where(label="volume").networks_ran_on()
 
 
 def test_a_leak_is_blamed_only_if_the_careful_split_had_no_win():

@@ -113,7 +113,7 @@ def test_the_parts_of_an_answer_never_disagree(seed, tmp_path):
         assert forecast.empty == options["single_size"]
     assert ("beat linear models" in answer.verdict) == (verdict.verdict == "better")
     assert ("do worse, by" in answer.verdict) == (verdict.verdict == "worse")
-    assert ("most of that is explained" in answer.verdict) <= bool(verdict.explained_by)
+    assert ("seems to be explained" in answer.verdict) <= bool(verdict.explained_by)
 
     means = mean_scores(results.scores, results.run, "model").merge(
         results.scores[["model", "family"]].drop_duplicates()

@@ -14,7 +14,7 @@ from braincurves.book.claims import Ledger
 from braincurves.book.claims.page import in_numbers
 from braincurves.book.claims.rules import FAILS, HOLDS, NOT_RUN, ON_SAME_DATA, ON_STAND_IN
 from braincurves.book.controls import PooledGain, after_controls, merged_in_words
-from braincurves.book.gains import Gains, prediction_in_words, still_rising
+from braincurves.book.gains import Gains, amount, prediction_in_words, still_rising
 from braincurves.book.prose import escaped
 from braincurves.core.errors import joined
 from braincurves.results.answer import FAMILY_NAMES
@@ -55,7 +55,7 @@ class Findings:
         if self._is_little:
             return (
                 "Hardly, on brain measures from a few thousand people. Nonlinear models predict "
-                "age better, but linear ones catch up once they may bend and site is adjusted for."
+                "age better, but linear ones catch up once we add curves and adjust for site."
             )
         return Gains.of(self.rbc).in_short("on brain measures")
 
@@ -93,7 +93,7 @@ class Findings:
             yield (
                 "**Our comparison can detect a win.** On data that are not brains, namely "
                 "[handwritten digits, clothing and superconductors](reference_images.ipynb), every "
-                f"kind of nonlinear model beats linear ones, by {known.span} in accuracy or R²."
+                f"kind of nonlinear model beats linear ones, by {known.in_units}."
             )
         elif known:
             yield f"**On [reference data](reference_images.ipynb).** {known.in_words()}"
@@ -104,20 +104,22 @@ class Findings:
         if wins := Gains.of(self.lifespan).where(label="classes").wins:
             families = joined(FAMILY_NAMES[family] for family in wins.rows.family)
             yield (
-                "**One win could not be tested for site.** In [merged cohorts of all ages]"
-                f"(brain_measures.ipynb#across-the-whole-lifespan), {families} sorted people by "
-                f"sex and age group more accurately, by {wins.span}. Few sites there have people "
-                "of every age group, so we cannot separate a person's group from their site."
+                "**One win may be due to site, but we could not check.** In [merged cohorts of all "
+                f"ages](brain_measures.ipynb#across-the-whole-lifespan), {families} sorted people "
+                f"by sex and age group more accurately, by {wins.span}. Few sites there have "
+                "people of every age group, so we cannot separate a person's group from their site."
             )
-        if is_tipped_by_leak(Gains.of(self.twins)):
+        if is_tipped_by_leak(twins := Gains.of(self.twins)):
+            careful, *careless = twins.where(family="kernel").rows.difference
             yield (
                 "**A careless split can tip a verdict.** [In real twins](twins.ipynb), kernel "
                 "models clearly won at predicting age only when relatives or rescans were allowed "
-                "into both the training set and the test set."
+                "into both the training set and the test set. Their gain then went from "
+                f"{amount(careful)} to as much as {amount(max(careless))}."
             )
         ages = {measure: each for (target, measure), each in self.rbc.items() if target == "age"}
         if rising := still_rising(ages):
-            yield f"**More participants help, for age within the sites of RBC.** {rising}"
+            yield f"**In RBC, more participants help to predict age.** {rising}"
         if self.intelligence:
             what = "IQ after adjusting for site, sex, age and head size"
             words = prediction_in_words(self.intelligence, "Regional volumes", what)
@@ -127,7 +129,7 @@ class Findings:
         opening, merged = "**On age.**", ""
         if pooled.is_explained:
             opening = (
-                "**The wins on age have simple causes.** The brain does not change at a steady "
+                "**Simple controls remove the wins on age.** The brain does not change at a steady "
                 "rate, and sites recruit people of different ages."
             )
         if words := merged_in_words(self.lifespan.get("age")):
@@ -149,7 +151,9 @@ class Findings:
             f"{target} from {Gains(rows).labels}"
             for target, rows in wins.rows.groupby("panel", sort=False)
         )
-        return f"{opening} The only clear gains, of {wins.span}, are for {where}."
+        curves = wins.rows.explained_by.fillna("").astype(bool).all()
+        rest = " Most of each goes when we add simple curves to the linear model." if curves else ""
+        return f"{opening} The only clear gains, of {wins.span}, are for {where}.{rest}"
 
 
 def gather(chapter: Chapter) -> Findings:

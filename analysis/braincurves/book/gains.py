@@ -88,7 +88,7 @@ def still_rising(studies: Mapping[str, Results]) -> str:
     )
     rivals = Gains.of({label: studies[label] for label in rises}).rows
     if len(rivals) and (rivals.difference < rivals.label.map(rises)).all():
-        sentence += " That is more than any nonlinear model added."
+        sentence += " No nonlinear model's estimated gain is as large."
     return sentence
 
 
@@ -101,11 +101,11 @@ class Gains:
     @classmethod
     def of(cls, studies: Studies) -> Gains:
         rows = [
-            {**_place(key), **row}
+            {**_place(key), **row, "metric": METRIC_LABELS[results.run.metric]}
             for key, results in studies.items()
             for row in results.final_verdict().to_dict("records")
         ]
-        return cls(pd.DataFrame(rows, columns=[*_COLUMNS, "verdict", "explained_by"]))
+        return cls(pd.DataFrame(rows, columns=[*_COLUMNS, "verdict", "explained_by", "metric"]))
 
     def __bool__(self) -> bool:
         return not self.rows.empty
@@ -132,6 +132,11 @@ class Gains:
         return span(self.rows.difference.abs())
 
     @property
+    def in_units(self) -> str:
+        """Such as '0.02 to 0.05 in R²'."""
+        return f"{self.span} in {joined(dict.fromkeys(self.rows.metric), 'or')}"
+
+    @property
     def largest(self) -> float:
         return float(self.rows.difference.max())
 
@@ -143,6 +148,13 @@ class Gains:
     @property
     def labels(self) -> str:
         return joined(dict.fromkeys(self.rows.label))
+
+    def networks_ran_on(self) -> str:
+        """A sentence, if they ran on only some of the labels."""
+        networks = self.where(family="deep")
+        if not networks or networks.labels == self.labels:
+            return ""
+        return f"Neural networks are slow to train, so we ran them only on {networks.labels}."
 
     def in_short(self, where: str) -> str:
         """One sentence, as a chapter's answer."""
@@ -159,10 +171,7 @@ class Gains:
             if 2 * len(self.wins.rows) > len(self.rows)
             else "only sometimes"
         )
-        return (
-            f"Nonlinear models are {how_often} better {where}, and then by {self.wins.span} in "
-            "accuracy or R²."
-        )
+        return f"Nonlinear models are {how_often} better {where}, and then by {self.wins.in_units}."
 
     def in_words(self, preposition: str = "on", form: str = "{}", every: str = "") -> str:
         """A few sentences on each family.

@@ -145,9 +145,9 @@ def _models(results: Results) -> Iterator[str]:
         yield f"{chosen} on the validation set, and scored on the test set without refitting."
     else:
         yield (
-            f"{chosen}, without refitting. For this the held-out observations were divided into "
-            "six folds, three from the validation set and three from the test set, and each fold "
-            "was scored at the hyperparameters that the other five chose."
+            f"{chosen}, without refitting. The validation and test sets were each cut into three "
+            "folds, and each of the six was scored at the hyperparameters that the other five "
+            "chose, so that no observation influenced the choice by which it was scored."
         )
         if scores.fold_scores.str.contains("nan").any():
             yield (

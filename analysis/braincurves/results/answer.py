@@ -158,10 +158,10 @@ def _finding(row: Any, results: Results) -> str:
     if not row.explained_by:
         return f"{won}, and that is not explained by {joined(tried, 'or')}."
     if named == [ALL]:
-        return f"{won}, but most of that is explained by {joined(tried)} together."
+        return f"{won}, but most of that seems to be explained by {joined(tried)} together."
     causes = joined((f"by {CAUSES[name]}" for name in named), "or")
     several = ", and the data cannot tell which" if len(named) > 1 else ""
-    return f"{won}, but most of that is explained {causes}{several}."
+    return f"{won}, but most of that seems to be explained {causes}{several}."
 
 
 def _details(results: Results, means: pd.Series) -> list[str]:

@@ -39,7 +39,7 @@ class Run:
 
     def __str__(self) -> str:
         count = f"{len(self.columns):,}"
-        return f"{count} × {self.glob}" if self.glob else f"{count} starting at {self.columns[0]}"
+        return f"{count} × {self.glob}" if self.glob else f"{count} such as {self.columns[0]}"
 
     def _is_numbered(self, start: str) -> bool:
         return bool(start) and all(name[len(start) :][:1].isdigit() for name in self.columns)
