@@ -18,7 +18,7 @@ from braincurves.book.simulations import flaws, nulls, traps
 chapter = Chapter(profile, models, sizes, splits, seed, recompute)
 best = traps.summary(stored.stored_table("simulated-traps"))
 answer(
-    "In simulated cohorts with nothing to learn, no guarded model scored more than "
+    "In simulated cohorts with nothing to learn, the best guarded model scored "
     f"{(best.guarded - best.chance).max():z.2f} above chance."
 )
 

@@ -86,7 +86,7 @@ if gaps[recipe.IMAGES] < gaps[recipe.TEST_ONLY] / 2:
         "**It is the draw of images.** Our scores lie on average "
         f"{amount(gaps[recipe.TEST_ONLY])} from the paper's, and with the authors' own 9,300 images "
         f"they lie {amount(gaps[recipe.IMAGES])} from them. With their splits and their scaling "
-        f"too, no score is more than {misses.loc[recipe.SCALING].max():.4f} away. "
+        f"too, the furthest score is {misses.loc[recipe.SCALING].max():.4f} away. "
         "Repeating the splits cannot average out "
         "the luck of a sample from which they are all drawn. The same holds for a cohort."
     )
