@@ -165,7 +165,7 @@ say(
 )
 if narrow.always_win and wide.never_win:
     say(
-        "So no: a win does not need many years of age, at least in youth, when the brain changes fast. Whether a wide range helps is left "
+        "So no: a win does not need a wide range of ages, at least in youth, when the brain changes fast. Whether a wide range helps is left "
         "open, because IXI is small and could hide a gain."
     )
 elif narrow and wide:
