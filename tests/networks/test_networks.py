@@ -5,6 +5,7 @@ import subprocess
 import sys
 import threading
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import psutil
@@ -100,6 +101,29 @@ def test_weighted_updates_are_those_of_keras_with_adam_and_l2(n_classes):
         model.train_on_batch(problem.X, problem.y, problem.weights)
     scores = np.asarray(model(problem.queries))
     np.testing.assert_allclose(ours, scores @ ([-1, 1] if n_classes else [1]), atol=1e-4)
+
+
+def test_a_batch_taken_in_parts_gives_the_updates_of_the_whole(monkeypatch):
+    problem, _ = simulated(2)
+    problem = replace(problem, weights=np.linspace(0.1, 1.9, 96))
+    whole = sweep(LINEAR, problem, l2=[0.5])
+    from braincurves.networks import sweeps
+
+    monkeypatch.setattr(sweeps, "_programs", {})
+    monkeypatch.setattr(sweeps, "Program", partial(sweeps.Program, parts=4))
+    np.testing.assert_allclose(sweep(LINEAR, problem, l2=[0.5]).outputs, whole.outputs, atol=1e-5)
+
+
+def test_a_cnn_learns_from_images_as_large_as_slices():
+    problem, y = simulated(0)
+
+    def enlarged(X):
+        return np.kron(X.reshape(-1, 8, 8), np.ones((8, 8), np.float32)).reshape(len(X), -1)
+
+    large = replace(
+        problem, X=enlarged(problem.X), queries=enlarged(problem.queries), image_shape=(64, 64)
+    )
+    assert np.mean((sweep(CNN, large).outputs[0] - y) ** 2) < 0.2
 
 
 def test_training_stops_and_restores_the_best_epoch_by_the_weighted_validation_loss():

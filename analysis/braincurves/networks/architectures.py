@@ -9,7 +9,10 @@ import numpy as np
 from braincurves.core.errors import InputError
 from braincurves.networks.layers import Convolutions, HalfDropout
 
-_SLICE_SIDE = 64  # an image at least this large, as a brain slice is, gets two more blocks
+
+def is_slice(input_shape: tuple[int, ...]) -> bool:
+    """Whether an image is as large as a brain slice, and so gets two more blocks."""
+    return min(input_shape[:2]) >= 64
 
 
 def mlp(input_shape: tuple[int, ...], n_outputs: int) -> keras.Model:
@@ -31,7 +34,7 @@ def cnn(input_shape: tuple[int, ...], n_outputs: int, average: bool = False) -> 
             f"cnn and cnn-gap take two-dimensional images, and these are {input_shape[:-1]}. "
             "Extract slices, or choose mlp."
         )
-    filters = (16, 32, 64, 128) if min(input_shape[:2]) >= _SLICE_SIDE else (16, 32)
+    filters = (16, 32, 64, 128) if is_slice(input_shape) else (16, 32)
     return keras.Sequential(
         [
             keras.Input(input_shape),

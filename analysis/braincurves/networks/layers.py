@@ -13,6 +13,15 @@ from keras import ops
 Tensor = Any
 _CORNERS = ((0, 0), (0, 1), (1, 0), (1, 1))
 
+# Winograd's F(2×2, 3×3): what a window's pixels, a kernel and their products are multiplied by.
+_ALONG_A_LINE = (
+    np.array([[1, 0, -1, 0], [0, 1, 1, 0], [0, -1, 1, 0], [0, 1, 0, -1]]),
+    np.array([[2, 0, 0], [1, 1, 1], [1, -1, 1], [0, 0, 2]]) / 2,
+    np.array([[1, 1, 1, 0], [0, 1, -1, -1]]),
+)
+_PIXELS, _KERNEL, _PRODUCTS = (np.kron(line, line).astype(np.float32) for line in _ALONG_A_LINE)
+_PIXELS = _PIXELS.reshape(16, 2, 2, 2, 2).swapaxes(2, 3).reshape(16, 16)  # corner by corner
+
 
 class HalfDropout(keras.Layer):
     """Dropout at a rate of 0.5. A mask is a hash of a counter, and the same on every back end."""
@@ -81,12 +90,8 @@ class Convolutions(keras.Layer):
             if self.average and block == len(self.blocks):
                 images = ops.relu(_convolve(images, kernel) + offset)
                 return ops.transpose(ops.mean(images, axis=(1, 2)))
-            if block == 1:
-                corners = _convolve_corners(images, kernel)
-            else:
-                corners = _corners(_convolve(images, kernel))
             # The bias and ReLU keep order, so they can follow the pooling, on a quarter as much.
-            images = ops.relu(_largest_corner(corners) + offset)
+            images = ops.relu(_largest_corner(_convolve_corners(images, kernel)) + offset)
         return ops.reshape(ops.transpose(images, (3, 1, 2, 0)), (inputs.shape[0], -1))
 
 
@@ -116,17 +121,23 @@ def _corners(images: Tensor) -> Tensor:
 
 
 def _convolve_corners(images: Tensor, kernel: Tensor) -> Tensor:
-    """`_corners(_convolve(images, kernel))` for one channel, where copying is the main cost.
+    """`_corners(_convolve(images, kernel))`, in 16 products for each pooling window instead of 36.
 
-    A pooling window sees 4×4 pixels, and each corner is the kernel at one place among them.
+    A window sees 4×4 pixels.
     """
     pixels = _corners(images)
-    height, width = pixels.shape[2] - 1, pixels.shape[3] - 1
-    patches = ops.stack([pixels[:, :, i : i + height, j : j + width] for i, j in _CORNERS])
-    placed = [ops.pad(kernel[:, :, 0], ((i, 1 - i), (j, 1 - j), (0, 0))) for i, j in _CORNERS]
-    kernels = ops.transpose(ops.reshape(ops.stack(placed), (4, 2, 2, 2, 2, -1)), (0, 5, 1, 3, 2, 4))
-    product = ops.matmul(ops.reshape(kernels, (-1, 16)), ops.reshape(patches, (16, -1)))
-    return ops.reshape(product, (4, -1, height, width, images.shape[3]))
+    _, channels, height, width, batch = pixels.shape
+    windows = ops.stack([pixels[:, :, i : i + height - 1, j : j + width - 1] for i, j in _CORNERS])
+    windows = ops.reshape(windows, (16, -1))
+    kernels = ops.matmul(_KERNEL, ops.reshape(ops.swapaxes(kernel, 2, 3), (9, -1)))
+    if channels == 1:  # copying is the main cost, so the three products become one
+        corners = ops.einsum("cp,pf,pq->cfq", _PRODUCTS, kernels, _PIXELS)
+        corners = ops.matmul(ops.reshape(corners, (-1, 16)), windows)
+    else:
+        windows = ops.reshape(ops.matmul(_PIXELS, windows), (16, channels, -1))
+        products = ops.matmul(ops.reshape(kernels, (16, -1, channels)), windows)
+        corners = ops.matmul(_PRODUCTS, ops.reshape(products, (16, -1)))
+    return ops.reshape(corners, (4, -1, height - 1, width - 1, batch))
 
 
 @ops.custom_gradient

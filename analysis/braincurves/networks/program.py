@@ -42,11 +42,14 @@ class Epoch(NamedTuple):
 class Program:
     """Minimises the weighted mean loss plus `l2` × the sum of squares of every kernel.
 
-    The loss is the squared error for one output, and the softmax cross-entropy for more.
+    The loss is the squared error for one output, and the softmax cross-entropy for more. A batch's
+    gradient can be added up from equal `parts`, if no layer of the model mixes rows.
     """
 
-    def __init__(self, model: keras.Model, input_shape: tuple[int, ...], fuse: bool) -> None:
-        self.model, self.input_shape = model, input_shape
+    def __init__(
+        self, model: keras.Model, input_shape: tuple[int, ...], fuse: bool, parts: int = 1
+    ) -> None:
+        self.model, self.input_shape, self.parts = model, input_shape, parts
         self.train = backend.compiled_loop(self._update, fuse)
         self.evaluate = backend.compiled(self._evaluate, fuse)
         self.kernel_squares = backend.compiled(_kernel_squares, fuse)
@@ -71,12 +74,25 @@ class Program:
     def _evaluate(self, weights: list[Tensor], untrained: list[Tensor], rows: Rows) -> Any:
         return self._forward(weights, untrained, rows, training=False)[:2]
 
-    def _update(self, index: Tensor, state: State, epoch: Epoch) -> State:
-        batch = Rows(*(ops.take(values, epoch.batches[index], axis=0) for values in epoch.rows))
-        slopes, untrained = backend.gradient(
-            lambda weights: self._forward(weights, state.untrained, batch, training=True)[1:],
-            state.weights,
+    def _gradient(self, state: State, rows: Rows, batch: Tensor) -> tuple[list[Tensor], Any]:
+        """The slopes of a batch's loss, and the new `untrained`."""
+        parts = ops.reshape(batch, (self.parts, -1))
+
+        def add_part(index: Tensor, so_far: tuple[list[Tensor], Any]) -> tuple[list[Tensor], Any]:
+            part = Rows(*(ops.take(values, parts[index], axis=0) for values in rows))
+            slopes, untrained = backend.gradient(
+                lambda weights: self._forward(weights, so_far[1], part, training=True)[1:],
+                state.weights,
+            )
+            return [a + b / self.parts for a, b in zip(so_far[0], slopes, strict=True)], untrained
+
+        start = [ops.zeros_like(weight) for weight in state.weights], state.untrained
+        return (
+            ops.fori_loop(0, self.parts, add_part, start) if self.parts > 1 else add_part(0, start)
         )
+
+    def _update(self, index: Tensor, state: State, epoch: Epoch) -> State:
+        slopes, untrained = self._gradient(state, epoch.rows, epoch.batches[index])
         updates = state.updates + 1
         rate = epoch.learning_rate * ops.sqrt(1 - _BETA_2**updates) / (1 - _BETA_1**updates)
         new = State([], untrained, [], [], updates)

@@ -11,7 +11,8 @@ import numpy as np
 
 from braincurves.core.contract import Grid, Problem, Sweep
 from braincurves.core.errors import InputError
-from braincurves.networks.architectures import PUBLISHED, draw_variables
+from braincurves.networks.architectures import PUBLISHED, draw_variables, is_slice
+from braincurves.networks.backend import ON_GPU
 from braincurves.networks.program import Program
 from braincurves.networks.training import Variables, sweep_network
 
@@ -21,11 +22,13 @@ _programs: dict[Hashable, Program] = {}
 
 def sweep_published(name: str, images: bool, problem: Problem, grid: Grid) -> Sweep:
     shape, n_outputs = _signature(name, images, problem)
+    # A whole batch of brain slices overflows a processor's cache.
+    parts = 4 if images and is_slice(shape) and not ON_GPU else 1
 
     def prepare(options: dict[str, Any], rng: np.random.Generator) -> tuple[Program, Variables]:
         program = _kept(
             (name, shape, n_outputs),
-            lambda: Program(PUBLISHED[name](shape, n_outputs), shape, fuse=True),
+            lambda: Program(PUBLISHED[name](shape, n_outputs), shape, fuse=True, parts=parts),
         )
         return program, draw_variables(program.model, rng)
 

@@ -20,7 +20,7 @@ Prepare = Callable[[dict[str, Any], np.random.Generator], tuple[Program, Variabl
 
 # Each new shape is compiled anew. So rows are evaluated in equal chunks (six hold the published
 # 650), and small training sets are padded to one length with rows that no batch names.
-_CHUNK = 112
+_LONGEST_CHUNK, _CHUNK_STEP = 112, 16
 _PADDED_ROWS, _PADDED_VALUES = 8192, 2**23
 
 
@@ -36,13 +36,14 @@ def sweep_network(prepare: Prepare, problem: Problem, grid: Grid) -> Sweep:
     length = max(n_train, min(_PADDED_ROWS, _PADDED_VALUES // n_features))
     training = _on_device(Rows(problem.X, _targets(problem.y, problem), problem.weights), length)
     n_validation = len(problem.validation_y)
+    chunk = min(_LONGEST_CHUNK, -(-n_validation // _CHUNK_STEP) * _CHUNK_STEP)
     # Rows past validation have no target and no weight.
     answers = _targets(problem.validation_y, problem), problem.validation_weights
     queries = [
-        _on_device(Rows(*(a[start : start + _CHUNK] for a in (problem.queries, *answers))), _CHUNK)
-        for start in range(0, len(problem.queries), _CHUNK)
+        _on_device(Rows(*(a[start : start + chunk] for a in (problem.queries, *answers))), chunk)
+        for start in range(0, len(problem.queries), chunk)
     ]
-    validation = queries[: -(-n_validation // _CHUNK)]
+    validation = queries[: -(-n_validation // chunk)]
 
     outputs, fits = [], []
     for point in grid_points(grid):
@@ -55,7 +56,7 @@ def sweep_network(prepare: Prepare, problem: Problem, grid: Grid) -> Sweep:
         fits.append(fit)
         outputs.append(np.full(len(problem.queries), np.nan))
         if best is not None:
-            scores = [program.evaluate(*best, chunk)[0] for chunk in queries]
+            scores = [program.evaluate(*best, rows)[0] for rows in queries]
             outputs[-1][:] = class_outputs(np.concatenate(scores)[: len(problem.queries)])
     updates, converged = zip(*fits, strict=True)
     return Sweep(
@@ -78,7 +79,7 @@ def fit_network(
     weights, untrained = tree.map_structure(ops.convert_to_tensor, start)
     zeros = [ops.convert_to_tensor(np.zeros(weight.shape, np.float32)) for weight in weights]
     state = State(weights, untrained, zeros, zeros, _scalar(0))
-    total_weight = sum(np.asarray(chunk.weights).sum() for chunk in validation)
+    total_weight = sum(np.asarray(chunk.weights).mean() for chunk in validation)
     rate, l2 = schedule.learning_rate, _scalar(schedule.l2)
     best, lowest, stale, updates = None, np.inf, 0, 0
     for batches in islice(order, schedule.epochs):
@@ -88,7 +89,7 @@ def fit_network(
         updates += len(batches)
         losses = [program.evaluate(*state[:2], chunk)[1] for chunk in validation]
         squares = program.kernel_squares(state.weights)
-        loss = sum(map(float, losses)) * _CHUNK / total_weight + schedule.l2 * float(squares)
+        loss = sum(map(float, losses)) / total_weight + schedule.l2 * float(squares)
         if loss < lowest:
             best, lowest, stale = (state.weights, state.untrained), loss, 0
             continue
