@@ -179,6 +179,25 @@ def test_a_network_has_the_wider_tolerance_and_an_ensemble_its_parts(monkeypatch
     assert verify()[0] == 1
 
 
+def test_a_network_may_differ_as_much_as_its_starts_do_and_no_more(monkeypatch):
+    def network(processor):
+        def sweep(problem, grid):
+            exact = MODELS["lasso"].sweep(problem, grid)
+            shrunk = np.random.default_rng([problem.seed, processor]).choice([0.3, 1])
+            return replace(exact, outputs=shrunk * exact.outputs)
+
+        return replace(MODELS["lasso"], name="net", family="deep", is_network=True, sweep=sweep)
+
+    install(monkeypatch, network(processor=0))
+    monkeypatch.setitem(MODELS, "net", network(processor=1))
+    status, output = verify("toy")
+    assert status == 0
+    assert "starts of this network" in output
+    tamper(test_score=0.5)
+    status, output = verify("toy")
+    assert (status, output.count("MISMATCH")) == (1, 1)
+
+
 def test_a_fit_that_fails_or_a_cell_that_is_not_planned_is_a_mismatch(monkeypatch):
     tamper(split=5)
     monkeypatch.setitem(MODELS, "ridge", replace(MODELS["ridge"], sweep=lambda *_: 1 / 0))

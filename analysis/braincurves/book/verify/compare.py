@@ -14,6 +14,7 @@ from braincurves.engine.plan import Cell
 from braincurves.engine.run import Run
 
 TOLERANCE, NETWORK_TOLERANCE = 0.005, 0.02
+_MOST_RESTARTS = 9
 _SCORES = {"val_score": "validation", "test_score": "test"}
 Row = Mapping[str, Any]
 
@@ -26,36 +27,55 @@ def check_cell(run: Run, stored: Row) -> tuple[bool, str]:
     if cell is None:
         return False, "the study has no such fit."
     tolerance = NETWORK_TOLERANCE if cell.model.family == "deep" else TOLERANCE
-    parts: dict[str, Outcome] = {}
-    evaluate = Evaluator(run.dataset, run.design, run.study.seed, parts)
-    split = run.splits[cell.split]
-    with one_thread():
-        for each in (*cell.parts, cell):
-            outcome = evaluate(each, split)
-            if isinstance(outcome, Failure):
-                return False, f"{each.model.name} failed: {outcome.reason}"
-            parts[each.key] = outcome
-        fresh = parts[cell.key].row
-        differing = _differing(stored, fresh, tolerance)
-        if not differing:
-            return True, _side_by_side(stored, fresh)
+    fresh = _fit(run, cell)
+    if isinstance(fresh, Failure):
+        return False, fresh.reason
+    differing = _differing(stored, [fresh], tolerance)
+    if not differing:
+        return True, _side_by_side(stored, fresh)
+    if cell.model.is_network:
+        # Over a long fit, another processor's rounding grows to matter as another start does.
+        fits = [fresh]
+        for restart in range(1, _MOST_RESTARTS + 1):
+            fit = _fit(run, _restarted(cell, restart))
+            fits += [] if isinstance(fit, Failure) else [fit]
+            if not _differing(stored, fits, tolerance):
+                chance = f"within the range of {len(fits)} starts of this network"
+                return True, f"{_side_by_side(stored, fresh)}, {chance}"
+    elif differing == ["test_score"] and fresh["params"] != stored["params"]:
         # Rounding can tip a near-tie on validation to a point with quite another test score.
         # The stored point is then as good a choice, but it must still give the stored scores.
-        if differing == ["test_score"] and fresh["params"] != stored["params"]:
-            held = evaluate(_held_to(cell, stored["params"]), split)
-            if isinstance(held, Outcome) and not _differing(stored, held.row, tolerance):
-                tie = f"at the stored point, which ties on validation with {fresh['params']}"
-                return True, f"{_side_by_side(stored, held.row)} {tie}"
+        held = _fit(run, _held_to(cell, stored["params"]))
+        if not isinstance(held, Failure) and not _differing(stored, [held], tolerance):
+            tie = f"at the stored point, which ties on validation with {fresh['params']}"
+            return True, f"{_side_by_side(stored, held)} {tie}"
     points = f"stored at {stored['params']}, now at {fresh['params']}"
     return False, f"{_side_by_side(stored, fresh)}, beyond {tolerance}; {points}"
 
 
-def _differing(stored: Row, fresh: Row, tolerance: float) -> list[str]:
-    """A fixed split may have no test score, on both sides alike."""
+def _fit(run: Run, cell: Cell) -> Row | Failure:
+    parts: dict[str, Outcome] = {}
+    evaluate = Evaluator(run.dataset, run.design, run.study.seed, parts)
+    with one_thread():
+        for each in (*cell.parts, cell):
+            outcome = evaluate(each, run.splits[cell.split])
+            if isinstance(outcome, Failure):
+                return Failure(f"{each.model.name} failed: {outcome.reason}")
+            parts[each.key] = outcome
+    return parts[cell.key].row
+
+
+def _differing(stored: Row, fits: list[Row], tolerance: float) -> list[str]:
+    """The scores outside the fits' range. A fixed split may have no test score, on both sides."""
+
+    def nearest(name: str) -> float:
+        scores = [fit.get(name, np.nan) for fit in fits]
+        return np.clip(np.nan_to_num(stored[name]), min(scores), max(scores))
+
     return [
         name
         for name in _SCORES
-        if not np.isclose(stored[name], fresh.get(name, np.nan), 0, tolerance, equal_nan=True)
+        if not np.isclose(stored[name], nearest(name), 0, tolerance, equal_nan=True)
     ]
 
 
@@ -65,6 +85,17 @@ def _side_by_side(stored: Row, fresh: Row) -> str:
         for name, label in _SCORES.items()
         if name in fresh
     )
+
+
+def _restarted(cell: Cell, restart: int) -> Cell:
+    """The cell on the same rows and features, with other initial weights, batches and masks."""
+
+    def sweep(problem: Problem, grid: Grid) -> Sweep:
+        seed = int(np.random.default_rng([problem.seed, restart]).integers(2**30))
+        return cell.model.sweep(replace(problem, seed=seed), grid)
+
+    parts = tuple(_restarted(part, restart) for part in cell.parts)
+    return replace(cell, model=replace(cell.model, sweep=sweep), parts=parts)
 
 
 def _held_to(cell: Cell, params: str) -> Cell:
