@@ -9,6 +9,7 @@ from braincurves.book import charts, stored
 from braincurves.book.charts.forest import capitalised
 from braincurves.book.gains import Gains, Studies, linear_scores
 from braincurves.book.prose import say
+from braincurves.charts.style import haste
 from braincurves.core.contract import FAMILIES
 from braincurves.core.errors import joined
 from braincurves.core.study import make_study
@@ -150,15 +151,11 @@ class Chapter:
         return results
 
     def _note(self, studies: Studies) -> str:
-        profiles = {
-            p for r in studies.values() for p in (r.run.options["profile"], r.network_profile)
-        }
-        quick = " These are quick runs, with coarse tuning and briefly trained networks."
         first = next(iter(studies.values())).run
         cohort = self._stand_ins(studies.values())
         if self.stands_in_for and first.dataset not in CATALOG:  # the paper's own files were given
             cohort = f"{self.stands_in_for}, {first.n_participants:,} people."
-        return cohort + (quick if "quick" in profiles else "")
+        return cohort + haste(*studies.values())
 
     def _stand_ins(self, studies: Iterable[Results]) -> str:
         cohorts: dict[str, set[int]] = {}

@@ -192,9 +192,10 @@ def provenance(results: Results) -> str:
     )
 
 
-def haste(results: Results) -> str:
+def haste(*studies: Results) -> str:
     """Only the quick profile changes how far a chart can be trusted."""
-    return " With the quick profile." if "quick" in results.profiles() else ""
+    is_quick = any("quick" in (r.run.options["profile"], r.network_profile) for r in studies)
+    return " With the quick profile, which tunes and trains briefly." if is_quick else ""
 
 
 class Chart(alt.LayerChart):
