@@ -70,6 +70,11 @@ if not ukb:
     }
     chapter.verdicts(both, "Sex and age group: the gain over linear models")
     say("**With site ignored.**", Gains.of(plain).in_words(every="measure"))
+    if Gains.of(plain).wins and Gains.of(main).never_win:
+        say(
+            "So yes: a study that ignored the site would report a nonlinear win, and within sites "
+            "there is no clear one."
+        )
 
 # %% [markdown]
 # ## Across the whole lifespan
