@@ -70,6 +70,7 @@ def _differing(stored: Row, fits: list[Row], tolerance: float) -> list[str]:
 
     def nearest(name: str) -> float:
         scores = [fit.get(name, np.nan) for fit in fits]
+        # Clipped as it is, a missing score would stay missing, and so match any fit.
         return np.clip(np.nan_to_num(stored[name]), min(scores), max(scores))
 
     return [
