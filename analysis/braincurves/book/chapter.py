@@ -134,7 +134,7 @@ class Chapter:
         """Say where the chapter's scores came from, and how to make them again."""
         if self._pending:
             models = sorted({f"`{model}`" for each in self._pending.values() for model in each})
-            say(f"**Still being computed:** {joined(models)}. Some figures here do without them.")
+            say(f"**Still being computed:** {joined(models)}. Some figures here are incomplete.")
         n_fits = len({fit for results in self._used for fit in results.scores.cell})
         source = f"This page rests on {n_fits:,} fitted models. " if n_fits else ""
         say(
