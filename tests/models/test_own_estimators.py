@@ -12,6 +12,7 @@ from braincurves.core.study import make_study
 from braincurves.data.dataset import Dataset
 from braincurves.data.simulate import partly_nonlinear
 from braincurves.engine.run import Run
+from braincurves.results.environment import summarise_environments
 
 X, Y = partly_nonlinear(200, 0.6, 0)
 SMALL = {"single_size": True, "splits": 2, "jobs": 1}
@@ -78,6 +79,11 @@ def test_an_estimator_without_weights_is_still_balanced():
     features, y = partly_nonlinear(600, 0.7, 0, n_features=2)
     row = learning_curves(features, y > 1.2, models=[own], **SMALL).scores.iloc[-1]
     assert row.metric == "balanced_accuracy" and min(row.sensitivity, row.specificity) > 0.7
+
+
+def test_library_versions_are_listed_by_number():
+    fits = [{"libraries": {"scipy": number}, "hardware": {}} for number in ("1.10.0", "1.9.1")]
+    assert summarise_environments(fits)["libraries"] == {"scipy": "1.9.1 and 1.10.0"}
 
 
 def test_older_fits_keep_their_library_versions(tmp_path):

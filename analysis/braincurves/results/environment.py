@@ -4,6 +4,7 @@ import hashlib
 import json
 import os
 import platform
+import re
 from collections import Counter
 from collections.abc import Iterable
 from contextlib import suppress
@@ -38,10 +39,14 @@ def summarise_environments(environments: Iterable[dict[str, Any]]) -> dict[str, 
         for name, number in environment["libraries"].items():
             versions.setdefault(name, set()).add(number)
     return {
-        "libraries": {name: joined(sorted(numbers)) for name, numbers in versions.items()},
+        "libraries": {name: _oldest_first(numbers) for name, numbers in versions.items()},
         "hardware": distinct[0]["hardware"],
         "environments": {environment_id(environment): environment for environment in distinct},
     }
+
+
+def _oldest_first(versions: Iterable[str]) -> str:
+    return joined(sorted(versions, key=lambda text: ([*map(int, re.findall(r"\d+", text))], text)))
 
 
 def library_versions() -> dict[str, str]:
