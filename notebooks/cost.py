@@ -31,9 +31,10 @@ say(cost_in_words(age))
 say("**On handwritten digits, for comparison.**", cost_in_words(chapter.study("mnist")))
 
 # %% [markdown]
-# These are the times of this package's solvers on one core of a busy machine. A loop over
-# scikit-learn takes [many times longer](../book/manual/speed.md), and a GPU would move networks to
-# the left.
+# These are the times of this package's solvers on one core of a shared machine. Its speed varies by
+# a factor of two, and the models were not all timed together, so only larger ratios mean much. A
+# loop over scikit-learn takes [many times longer](../book/manual/speed.md), and a GPU would move
+# networks to the left.
 #
 # Even an hour of computing is little beside the time that it takes to scan a cohort. So cost is a
 # reason to use the linear model after a tie, but a weak reason to skip the comparison.
