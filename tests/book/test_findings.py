@@ -22,6 +22,13 @@ def test_each_study_is_named_under_its_own_verdict():
     )
 
 
+def test_gains_in_different_metrics_share_no_range():
+    rows = Gains.of({label: made_up(WIN) for label in ("digits", "age", "IQ")}).rows
+    mixed = Gains(rows.assign(metric=["accuracy", "R²", "R²"], difference=[0.09, 0.03, 0.05]))
+    assert mixed.in_words().endswith("by 0.09 in accuracy and 0.03 to 0.05 in R².")
+    assert mixed.where(metric="R²").in_words().endswith("by 0.03 to 0.05.")
+
+
 @pytest.mark.parametrize(
     ("studies", "words"),
     [

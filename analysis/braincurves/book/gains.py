@@ -129,12 +129,15 @@ class Gains:
 
     @property
     def span(self) -> str:
-        return span(self.rows.difference.abs())
+        """Gains in different metrics share no range, so each is then given in its units."""
+        is_mixed = "metric" in self.rows and self.rows.metric.nunique() > 1
+        return self.in_units if is_mixed else span(self.rows.difference.abs())
 
     @property
     def in_units(self) -> str:
-        """Such as '0.02 to 0.05 in R²'."""
-        return f"{self.span} in {joined(dict.fromkeys(self.rows.metric), 'or')}"
+        """Such as '0.09 in accuracy and 0.02 to 0.05 in R²'."""
+        by_metric = self.rows.difference.abs().groupby(self.rows.metric, sort=False)
+        return joined(f"{span(gains)} in {metric}" for metric, gains in by_metric)
 
     @property
     def largest(self) -> float:
