@@ -95,7 +95,7 @@ sagittal-sex: {<<: *slice, data: ixi-sagittal, target: sex, models: [linear, ker
 
 # Figure 4
 superconductivity: {data: superconductivity, models: [linear, kernel, boosting, deep], explain: never}
-connectomes-age: {data: abide-connectomes, target: age, models: [linear, kernel, deep], explain: never}
+connectomes-age: {data: abide-connectomes, target: age, models: [linear, kernel, deep]}
 mnist-parity: {data: mnist, target: parity, models: [linear, kernel, mlp], explain: never}
 connectomes-sex: {data: abide-connectomes, target: sex, models: [linear, kernel, deep]}
 
