@@ -15,6 +15,7 @@ ukb_connectomes = []  # the folder of its <eid>_25753_2_0.txt files
 # %%
 from braincurves.book import names
 from braincurves.book.chapter import Chapter, uk_biobank
+from braincurves.book.controls import wins_in_words
 from braincurves.book.gains import Gains, amount, linear_scores, still_rising
 from braincurves.book.prose import answer, say
 
@@ -128,6 +129,8 @@ if not biobank:
     checks |= {"age in ABIDE": "connectomes-age", "sex in ABIDE": "connectomes-sex"}
 checks = chapter.labelled(checks)
 say(chapter.verdicts(checks, "The gain on digits, and on whole connectomes").in_words("for"))
+if not biobank and (left := wins_in_words(checks["age in ABIDE"])):
+    say("We put the win for age through [the controls](controls.ipynb).", left)
 
 # %% [markdown]
 # ## On your own data

@@ -4,7 +4,7 @@ import pytest
 from made_up_results import HOPELESS, TIE, WIN, made_up
 
 from braincurves.book import stored
-from braincurves.book.controls import PooledGain, after_controls
+from braincurves.book.controls import PooledGain, after_controls, wins_in_words
 from braincurves.book.findings import Findings, is_tipped_by_leak
 from braincurves.book.gains import Gains, prediction_in_words, still_rising
 from braincurves.protocol.intervals import Interval
@@ -73,6 +73,15 @@ def test_the_pooled_gain_lies_among_its_cohorts_and_no_sites_change_nothing(in_t
     gains = after_controls(studies, pool=True).rows.set_index(["panel", "label"]).difference
     assert gains["none", "ixi"] < gains["none", "Average"] < gains["none", "abide"]
     assert gains["site", "ixi"] == gains["none", "ixi"]
+
+
+def test_the_controls_are_told_only_for_a_family_that_won(in_the_book):
+    results = stored.stored_results("connectomes-age")
+    words = wins_in_words(results)
+    site = results.explanations().query("family == 'deep' and control == 'site'").iloc[0]
+    assert words.startswith("The gain of neural networks is") and "kernel" not in words
+    assert words.endswith(f"to {site.high:+.3f}) after adjusting for site.")
+    assert wins_in_words(made_up(TIE)) == ""
 
 
 def test_networks_get_the_controls_only_where_they_ran(in_the_book):

@@ -6,8 +6,9 @@ from dataclasses import dataclass
 import pandas as pd
 
 from braincurves.book.gains import Gains, amount
+from braincurves.core.errors import joined
 from braincurves.protocol.intervals import Interval
-from braincurves.results.answer import signed_interval
+from braincurves.results.answer import FAMILY_NAMES, REMEDIES, signed_interval
 from braincurves.results.explanations import ALL
 from braincurves.results.pooling import pooled
 from braincurves.results.results import Results
@@ -57,6 +58,18 @@ def merged_in_words(results: Results | None) -> str:
     return (
         "curves and the adjustment for site together take the gain of kernel models from "
         f"{amount(gains[NO_CONTROL])} to {amount(gains[ALL])}."
+    )
+
+
+def wins_in_words(results: Results) -> str:
+    """A sentence for each family that won, on what each control leaves of its gain."""
+    left = results.explanations().query("control != @ALL")
+    won = left[left.family.isin(Gains.of({"": results}).wins.rows.family)]
+    return " ".join(
+        f"The gain of {FAMILY_NAMES[family]} is "
+        + joined(f"{signed_interval(*row[3:])} {REMEDIES[row.control]}" for row in own.itertuples())
+        + "."
+        for family, own in won.groupby("family", sort=False)
     )
 
 

@@ -32,7 +32,7 @@ CAUSES = {
     "curved measures": "a simple curve for each measure",
     "site": "the site",
 }
-_REMEDIES = {
+REMEDIES = {
     "curved target": "when the linear prediction may bend to fit the target (a curved target)",
     "curved measures": "when linear models get a curve for each measure (curved measures)",
     "site": "after adjusting for site",
@@ -181,7 +181,7 @@ def _details(results: Results, means: pd.Series) -> list[str]:
         details.append(_difference(row, run))
         if row.verdict == "better" and len(left := explanations.query("family == @row.family")):
             details += (
-                f"The gain is {signed_interval(*each[3:])} {_REMEDIES[each.control]}."
+                f"The gain is {signed_interval(*each[3:])} {REMEDIES[each.control]}."
                 for each in left.itertuples()
             )
     behind = verdicts.query("family == 'deep' and verdict != 'better'")
