@@ -1,5 +1,6 @@
 """Does a nonlinear family beat the linear one, and how sure is that?"""
 
+import numpy as np
 import pandas as pd
 
 from braincurves.core.contract import NONLINEAR_FAMILIES
@@ -14,14 +15,19 @@ _FOR_POWER = ((1.96 + 0.84) / 1.96) ** 2
 
 def gain(ahead: pd.Series, behind: pd.Series, design: Design) -> Interval | None:
     """The difference of two columns of `fold_scores` at one size, if they share two splits."""
-    differences = (ahead - behind).dropna()
-    splits = by_split(differences)
-    if len(splits) < 2:
+    # In NumPy, since every sentence of an answer comes through here.
+    ahead, behind = ahead.align(behind, join="inner")
+    starts = behind.to_numpy()
+    differences = ahead.to_numpy() - starts
+    shared = ~np.isnan(differences)
+    splits = pd.factorize(behind.index.get_level_values("split").to_numpy()[shared])[0]
+    n_folds = np.bincount(splits)
+    if len(n_folds) < 2:
         return None
-    test_only = len(differences) < N_FOLDS * len(splits)
-    mean, low, high = design.interval(splits, splits.index[0][0], test_only)
+    gains, starts = (np.bincount(splits, each[shared]) / n_folds for each in (differences, starts))
+    mean, low, high = design.interval(gains, behind.index[0][0], n_folds.min() < N_FOLDS)
     # No gain takes a score out of its range.
-    start = by_split(behind[differences.index]).mean()
+    start = starts.mean()
     low, high = design.possible([start + low, start + high]) - start
     return Interval(mean, min(float(low), mean), max(float(high), mean))
 
