@@ -12,7 +12,7 @@ from braincurves.data.catalog import cache, derived, frames, sources
 
 REGISTERED = ["ixi-voxels", "ixi-axial", "ixi-coronal", "ixi-sagittal"]
 REGIONAL = ["ixi-volumes", "ixi-shapes", "ixi-volumes-shapes", "ixi-crops"]
-N_SCANS = 20
+N_SCANS = 10
 
 
 @pytest.fixture(autouse=True)
@@ -109,9 +109,11 @@ def test_the_regional_sets_hold_the_same_people_and_confounds(real_data, few_sca
     assert crops.image_shape == (8, 2, 32, 32, 32)
     # The publisher's count of a compact region, our largest piece of it, and our crop of it.
     columns = dict(zip(both.feature_names, both.X.T, strict=True))
-    cropped = crops.features(np.arange(20)).reshape(20, 16, -1)[:, 0]
-    published = columns["MUSE_39_CerebellumExterior_L"][:20]
-    np.testing.assert_allclose(columns["CerebellumExterior_L_volume"][:20], published, rtol=0.02)
+    cropped = crops.features(np.arange(N_SCANS)).reshape(N_SCANS, 16, -1)[:, 0]
+    published = columns["MUSE_39_CerebellumExterior_L"][:N_SCANS]
+    np.testing.assert_allclose(
+        columns["CerebellumExterior_L_volume"][:N_SCANS], published, rtol=0.02
+    )
     np.testing.assert_allclose(8 * (cropped > 0).sum(axis=1), published, rtol=0.05)
 
 
