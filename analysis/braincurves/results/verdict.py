@@ -25,7 +25,8 @@ def gain(ahead: pd.Series, behind: pd.Series, design: Design) -> Interval | None
     if len(n_folds) < 2:
         return None
     gains, starts = (np.bincount(splits, each[shared]) / n_folds for each in (differences, starts))
-    mean, low, high = design.interval(gains, behind.index[0][0], n_folds.min() < N_FOLDS)
+    test_only = bool(n_folds.min() < N_FOLDS)
+    mean, low, high = design.interval(gains, behind.index[0][0], test_only)
     # No gain takes a score out of its range.
     start = starts.mean()
     low, high = design.possible([start + low, start + high]) - start
