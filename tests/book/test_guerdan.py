@@ -5,6 +5,7 @@ import nibabel as nib
 import numpy as np
 import pandas as pd
 import pytest
+from made_up_results import made_up
 from scipy.stats import norm
 
 from braincurves import InputError
@@ -14,6 +15,16 @@ from braincurves.book.publish.scripts import Script
 from braincurves.book.winners_curse import chance_of_a_winner, error_correlations, people_needed
 
 ROOT = Path(__file__).parents[2]
+
+
+@pytest.mark.parametrize(
+    ("network", "words"),
+    [(0.3, "3D networks do worse"), (0.5, "Neither"), (0.7, "beaten by 3D networks")],
+)
+def test_the_answer_says_how_the_networks_did(network, words):
+    plain = made_up({"ridge": ("linear", 0.5)}, sizes=[120])
+    crops = made_up({"resnet3d": ("deep", network)}, sizes=[120])
+    assert words in guerdan.in_short({"A": plain, "B": plain, "crops": crops})
 
 
 @pytest.mark.parametrize("target", ["age", "residual"])

@@ -80,7 +80,9 @@ def in_short(studies: Mapping[str, Results]) -> str:
         return (
             f"Plain regional volumes are beaten by {leads.wins.labels}, by {leads.wins.span} in R²."
         )
-    if "crops" in set(leads.rows.feature_set):
+    if leads.where(feature_set="crops", verdict="worse"):
+        return "Shapes do not clearly beat plain regional volumes, and our 3D networks do worse."
+    if leads.where(feature_set="crops"):
         return "Neither shapes nor 3D networks predict clearly better than plain regional volumes."
     return "The shapes of regions do not predict clearly better than their plain volumes."
 
