@@ -1,4 +1,8 @@
-"""Numba's compiler, which keeps its work on disk wherever it can."""
+"""Numba's compiler, which keeps its work on disk wherever it can.
+
+A first run waits for it, so compiled functions prefer loops: assigning an array to a slice alone
+takes three seconds to compile.
+"""
 
 from collections.abc import Callable
 from typing import Any

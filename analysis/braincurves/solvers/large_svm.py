@@ -8,7 +8,7 @@ import numpy as np
 
 from braincurves.solvers.kernel_blocks import SIDE, KernelBlocks
 from braincurves.solvers.kernels import Kernel
-from braincurves.solvers.smo import NEAR_LIMIT, TOLERANCE, solve_part, workspace
+from braincurves.solvers.smo import NEAR_LIMIT, TOLERANCE, interval_ends, solve_part, workspace
 
 FEWEST_ROWS, MOST_ROWS = 3072, 12_288
 """In a round. It converges far sooner if it holds all the rows on the margin."""
@@ -27,9 +27,7 @@ class LargePair:
 
     def fit(self, kernel: Kernel, path: np.ndarray, finish: bool) -> tuple[np.ndarray, np.ndarray]:
         y, blocks = self.y, KernelBlocks(kernel, self.X)
-        ends = y
-        if y.ndim == 1:
-            ends = np.column_stack([np.where(y > 0, y, -np.inf), np.where(y > 0, np.inf, y)])
+        ends = interval_ends(y)
         beta, fitted, last_C = np.zeros(len(y)), np.zeros(len(y)), path[0]
         coefficients, intercepts, converged = [], [], []
         for C in path:

@@ -59,9 +59,8 @@ class Lasso:
                 covariance = _covariance(self.rows.take(chosen, axis=1))
             else:
                 chosen, covariance = np.arange(len(coef)), self.covariance
-            coef[chosen], used = _descend(
-                covariance, coef[chosen], correlations[chosen], error, alpha, self.tolerance / 2
-            )
+            state = np.array([coef[chosen], correlations[chosen]])
+            coef[chosen], used = _descend(covariance, state, error, alpha, self.tolerance / 2)
             epochs -= used
 
 
@@ -74,10 +73,20 @@ def _covariance(rows: np.ndarray) -> np.ndarray:
 @njit()
 def _gap(coef: np.ndarray, correlations: np.ndarray, error: float, alpha: float) -> float:
     """The duality gap at the residual, of mean square `error`, shrunk until it is feasible."""
-    shrink = alpha / max(alpha, np.abs(correlations).max())
-    return (
-        (1 - shrink) ** 2 * error / 2 + alpha * np.abs(coef).sum() - shrink * (coef @ correlations)
-    )
+    largest, overlap = alpha, 0.0
+    for j in range(len(coef)):
+        largest = max(largest, abs(correlations[j]))
+        overlap += coef[j] * correlations[j]
+    shrink = alpha / largest
+    return (1 - shrink) * (1 - shrink) * error / 2 + alpha * _norm(coef) - shrink * overlap
+
+
+@njit(fastmath=True)
+def _norm(coef: np.ndarray) -> float:
+    total = 0.0
+    for value in coef:
+        total += abs(value)
+    return total
 
 
 def _working_set(coef: np.ndarray, correlations: np.ndarray) -> np.ndarray:
@@ -89,15 +98,9 @@ def _working_set(coef: np.ndarray, correlations: np.ndarray) -> np.ndarray:
 
 @njit()
 def _descend(
-    covariance: np.ndarray,
-    coef: np.ndarray,
-    correlations: np.ndarray,
-    error: float,
-    alpha: float,
-    tolerance: float,
+    covariance: np.ndarray, start: np.ndarray, error: float, alpha: float, tolerance: float
 ) -> tuple[np.ndarray, int]:
-    """One round: the new coefficients, and the epochs that it took."""
-    start = np.vstack((coef, correlations))
+    """One round from coefficients and correlations: the new coefficients, and its epochs."""
     state, epochs = start, 0
     while epochs < EPOCHS_PER_ROUND:
         states = _epochs(covariance, state, alpha)
@@ -105,28 +108,39 @@ def _descend(
         state = states[-1]
         if _gap(state[0], state[1], error + _change(start, state), alpha) <= tolerance:
             break
-        moves = states[1:, 0] - states[:-1, 0]
-        overlaps = moves @ moves.T
-        overlaps += np.eye(len(moves)) * (1e-10 * np.trace(overlaps) + 1e-100)
-        mix = np.linalg.solve(overlaps, np.ones(len(moves)))
-        mixed = ((mix / mix.sum()) @ states[1:].reshape(len(mix), -1)).reshape(2, -1)
-        penalties = alpha * (np.abs(mixed[0]).sum() - np.abs(state[0]).sum())
+        mixed = _extrapolated(states)
+        penalties = alpha * (_norm(mixed[0]) - _norm(state[0]))
         if (_change(start, mixed) - _change(start, state)) / 2 + penalties < 0:
             state = mixed
     return state[0], epochs
 
 
 @njit()
+def _extrapolated(states: np.ndarray) -> np.ndarray:
+    """The mix of the later states, with shares that sum to 1, whose moves cancel best."""
+    moves = states[1:, 0] - states[:-1, 0]
+    overlaps = moves @ moves.T
+    ridge = 1e-10 * np.trace(overlaps) + 1e-100
+    for k in range(len(moves)):
+        overlaps[k, k] += ridge
+    mix = np.linalg.inv(overlaps) @ np.ones(len(moves))
+    return ((mix / mix.sum()) @ states[1:].reshape(len(mix), -1)).reshape(2, -1)
+
+
+@njit(fastmath=True)
 def _change(start: np.ndarray, state: np.ndarray) -> float:
     """In the mean squared error, between two pairs of coefficients and correlations."""
-    return -(state[0] - start[0]) @ (state[1] + start[1])
+    total = 0.0
+    for j in range(start.shape[1]):
+        total -= (state[0, j] - start[0, j]) * (state[1, j] + start[1, j])
+    return total
 
 
 @njit(fastmath=True)
 def _epochs(covariance: np.ndarray, start: np.ndarray, alpha: float) -> np.ndarray:
     """Coefficients and correlations (2, features) at the start and after each epoch."""
     states = np.empty((EPOCHS_PER_EXTRAPOLATION + 1, *start.shape))
-    states[0] = start
+    _keep(states[0], start[0], start[1])
     coef, correlations = start[0].copy(), start[1].astype(np.float32)
     for epoch in range(1, len(states)):
         for j in range(len(coef)):
@@ -137,5 +151,11 @@ def _epochs(covariance: np.ndarray, start: np.ndarray, alpha: float) -> np.ndarr
             if change != 0:
                 for other in range(len(coef)):
                     correlations[other] -= np.float32(change) * covariance[j, other]
-        states[epoch, 0], states[epoch, 1] = coef, correlations
+        _keep(states[epoch], coef, correlations)
     return states
+
+
+@njit(inline="always")
+def _keep(state: np.ndarray, coef: np.ndarray, correlations: np.ndarray) -> None:
+    for j in range(len(coef)):
+        state[0, j], state[1, j] = coef[j], correlations[j]

@@ -48,7 +48,13 @@ def workspace(n: int) -> np.ndarray:
     return memory[start : start + (n + 4) * width].reshape(n + 4, width)
 
 
-@compiled
+def interval_ends(y: np.ndarray) -> np.ndarray:
+    """(n, 2), from labels of ±1 or from the ends themselves."""
+    if y.ndim == 2:
+        return y
+    return np.where(y[:, None] > 0, (1.0, np.inf), (-np.inf, -1.0))
+
+
 def solve_path(
     memory: np.ndarray,
     y: np.ndarray,
@@ -64,30 +70,43 @@ def solve_path(
     repeat a C to give it more. `beta` holds the solution at `last_C` (0 for none) and is updated.
     The results end early where a larger C would change nothing.
     """
-    n = len(y)
+    if y.ndim == 1 and last_C == 0:
+        _fill_to_limits(y, path[0] * weights, beta)
+    return _solve_path(memory, interval_ends(y), weights, path, cap, beta, last_C)
+
+
+@compiled
+def _solve_path(
+    memory: np.ndarray,
+    ends: np.ndarray,
+    weights: np.ndarray,
+    path: np.ndarray,
+    cap: int,
+    beta: np.ndarray,
+    last_C: float,
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    n = len(ends)
     work = _opened(memory, n)
     coefficients = np.empty((path.size, n), np.float32)
     intercepts, converged = np.empty(path.size), np.empty(path.size, np.bool_)
 
-    if y.ndim == 1:
-        ends = np.column_stack((np.where(y > 0, y, -np.inf), np.where(y > 0, np.inf, y)))
-        if last_C == 0:
-            _fill_to_limits(y, path[0] * weights, beta)
-    else:
-        ends = y
     _refresh(work, beta)
     rounding = 0.0
     for point, C in enumerate(path):
         # Multipliers at their limit tend to stay there, so scale them with C if that beats
         # leaving them. At the first C, the choice is between the limits and zero.
-        pressed = np.where(beta > 0, ends[:, 0], np.where(beta < 0, ends[:, 1], 0.0))
-        linear, quadratic = (beta * pressed).sum(), (beta * work.fitted[:n]).sum()
+        linear = quadratic = size = 0.0
+        for t in range(n):
+            linear += beta[t] * ends[t, int(beta[t] < 0)] if beta[t] else 0.0
+            quadratic += beta[t] * work.fitted[t]
         stay, grow = (1.0, C / last_C) if last_C else (0.0, 1.0)
         scale = grow if 2 * linear > (stay + grow) * quadratic else stay
-        beta *= scale
-        work.fitted[:] *= float32(scale)
+        for t in range(n):
+            beta[t] *= scale
+            work.fitted[t] *= float32(scale)
+            size += abs(work.fitted[t])
+        size /= work.fitted.size
         # Rounding errors gather in Kβ with each iteration, and scaling magnifies them.
-        size = np.abs(work.fitted).mean()
         rounding = scale * rounding + 1e-6 * size
         if rounding > max(TOLERANCE / 10, 2e-5 * size):
             _refresh(work, beta)
@@ -120,7 +139,8 @@ def solve_part(
     """Updates `beta` for some rows of a larger problem, whose other rows add to `fitted`."""
     n = len(beta)
     work = _opened(memory, n)
-    work.fitted[:n] = fitted
+    for t in range(n):
+        work.fitted[t] = fitted[t]
     _optimise(work, ends, limits, beta, cap)
 
 
