@@ -8,7 +8,7 @@ import pandas as pd
 from braincurves.book.gains import Gains, amount
 from braincurves.core.errors import joined
 from braincurves.protocol.intervals import Interval
-from braincurves.results.answer import FAMILY_NAMES, REMEDIES, signed_interval
+from braincurves.results.answer import FAMILY_NAMES, gains_left, signed_interval
 from braincurves.results.explanations import ALL
 from braincurves.results.pooling import pooled
 from braincurves.results.results import Results
@@ -66,9 +66,7 @@ def wins_in_words(results: Results) -> str:
     left = results.explanations().query("control != @ALL")
     won = left[left.family.isin(Gains.of({"": results}).wins.rows.family)]
     return " ".join(
-        f"The gain of {FAMILY_NAMES[family]} is "
-        + joined(f"{signed_interval(*row[3:])} {REMEDIES[row.control]}" for row in own.itertuples())
-        + "."
+        f"The gain of {FAMILY_NAMES[family]} is {joined(gains_left(own))}."
         for family, own in won.groupby("family", sort=False)
     )
 

@@ -32,7 +32,7 @@ CAUSES = {
     "curved measures": "a simple curve for each measure",
     "site": "the site",
 }
-REMEDIES = {
+_REMEDIES = {
     "curved target": "when the linear prediction may bend to fit the target (a curved target)",
     "curved measures": "when linear models get a curve for each measure (curved measures)",
     "site": "after adjusting for site",
@@ -180,10 +180,7 @@ def _details(results: Results, means: pd.Series) -> list[str]:
     for row in verdicts[verdicts.verdict != "no skill"].itertuples():
         details.append(_difference(row, run))
         if row.verdict == "better" and len(left := explanations.query("family == @row.family")):
-            details += (
-                f"The gain is {signed_interval(*each[3:])} {REMEDIES[each.control]}."
-                for each in left.itertuples()
-            )
+            details += (f"The gain is {phrase}." for phrase in gains_left(left))
     behind = verdicts.query("family == 'deep' and verdict != 'better'")
     if len(behind) and results.network_profile == "quick":
         details.append("Networks train only briefly at quick, and may do far better with more.")
@@ -191,6 +188,14 @@ def _details(results: Results, means: pd.Series) -> list[str]:
     if undecided and scores.split.nunique() < _FEW_SPLITS:
         details.append("So few splits leave much doubt. More --splits may settle it.")
     return details
+
+
+def gains_left(explanations: pd.DataFrame) -> list[str]:
+    """For each row, such as '+0.010 (−0.002 to +0.022) after adjusting for site'."""
+    return [
+        f"{signed_interval(row.difference, row.low, row.high)} {_REMEDIES[row.control]}"
+        for row in explanations.itertuples()
+    ]
 
 
 def _difference(row: Any, run: RunRecord) -> str:
