@@ -175,4 +175,11 @@ def test_site_means_the_column_that_is_called_one():
 
 def test_a_wide_header_is_summed_up():
     table = write("t.csv", noise(numbered("edge_{}", 5000)), participant_id=ids(), age=AGES)
-    assert "Features (5,000): 5,000 × edge_*." in notes_of(read(table))
+    assert "Features: 5,000 × edge_*." in notes_of(read(table))
+
+
+def test_features_of_several_kinds_are_totalled():
+    columns = noise([*numbered("edge_{}", 40), *numbered("area_{}", 30)])
+    table = write("t.csv", columns, participant_id=ids(), age=AGES)
+    both = read(table, features="edge_*,area_*")
+    assert "Features: 40 × edge_*, 30 × area_* (70 in all)." in notes_of(both)

@@ -22,7 +22,7 @@ def from_memory(X: Any, columns: Mapping[str, Any], study: Study, name: str) -> 
     if len(frames) > 1:
         if columns:
             raise InputError("With several data frames, give the target and the rest by name.")
-        tables = [Table(f"frame {number}", frame) for number, frame in enumerate(frames, start=1)]
+        tables = [Table(f"data frame {n}", frame) for n, frame in enumerate(frames, start=1)]
         return read_cohort(tables, study, name=name)
 
     frame = frames[0].set_axis([_column_name(label) for label in frames[0]], axis="columns")

@@ -40,7 +40,7 @@ def with_settled_confounds(dataset: Dataset) -> Dataset:
                 "nothing would be left. Give it as a number, or use --group for families."
             )
         kinds.append(f"{name} as {n_values:,} categories")
-    note = f"Controlled for {listing(kinds, 20)}."
+    note = f"Adjusted for {listing(kinds, 20)}."
     return replace(dataset, confounds=table).noting(note)
 
 
@@ -169,5 +169,5 @@ def check_classes_overlap(confounds: pd.DataFrame, y: np.ndarray, target: str) -
             f"'{target}' cannot be told apart from {listing(confounds)}: its classes so seldom "
             "share the same values that a few rows would carry most of the weight. Keep only "
             "the sites or ranges where all classes occur, merge small sites or classes, or "
-            "control for fewer confounds."
+            "adjust for fewer confounds."
         )

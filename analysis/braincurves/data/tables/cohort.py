@@ -186,9 +186,11 @@ def _site(
 def _summary(cohort: Cohort, block: Block) -> list[Note]:
     n_rows, n_people = len(cohort.rows), cohort.rows["key"].nunique()
     visits = f" ({n_rows:,} rows, with repeat visits)" if n_rows > n_people else ""
-    which = by_kind(block.names) if block.names else block.representation
+    count = f"{block.X.shape[1]:,}"
+    which = by_kind(block.names) if block.names else f"{count} columns without names"
+    total = "" if which.startswith(f"{count} ") else f" ({count} in all)"
     files = listing((table.name for table in cohort.tables), 4)
     return [
         Note(f"Used {n_people:,} participants{visits}, from these tables: {files}.", "people"),
-        Note(f"Features ({block.X.shape[1]:,}): {which}.", "features"),
+        Note(f"Features: {which}{total}.", "features"),
     ]
