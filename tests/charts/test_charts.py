@@ -102,6 +102,16 @@ def test_a_baseline_far_below_the_curves_is_named_instead_of_drawn():
     assert "The baseline, at 0.00, is below the axis." in drawn(chart)
 
 
+def test_a_baseline_that_the_bands_reach_is_drawn():
+    results = made_up(TIE, sizes=(500, 1000), splits=2)
+    swing = 0.1 * (results.scores.split - 0.5) * (results.scores.model != "baseline")
+    scores = results.scores.assign(test_score=results.scores.test_score + swing)
+    chart = charts.curves(replace(results, scores=scores))
+    assert rows(chart).low.min() < 0
+    assert "baseline" in set(rows(chart).family)
+    assert "is below the axis" not in drawn(chart)
+
+
 def test_only_a_predictive_site_is_ruled_in():
     chart = charts.curves(made_up(controls=[site(True)]))
     assert "site alone" in drawn(chart)

@@ -94,7 +94,8 @@ def _drawn(table: pd.DataFrame, by: By, studies: Sequence[Results]) -> tuple[sty
     keys += [key for kind, key in _KEYS.items() if kind in set(table.kind)]
     is_baseline = table[by] == "baseline"
     scores, chance = table.score[~is_baseline], table.score[is_baseline]
-    if scores.min() - chance.max() > scores.max() - scores.min():  # it would halve the curves
+    would_halve_curves = scores.min() - chance.max() > scores.max() - scores.min()
+    if would_halve_curves and chance.max() < _score_domain(table[~is_baseline])[0]:
         keys.append(f"The baseline, at {number(chance.iloc[-1], 2)}, is below the axis.")
         table = table[~is_baseline]
     domain = _score_domain(table)
