@@ -81,6 +81,14 @@ def test_charts_follow_the_readers_theme(home, browser):
     assert len(inks) == 2
 
 
+def test_stacked_panels_show_only_the_rows_that_they_fill(home, browser):
+    page, _ = browser
+    page.goto(home + "notebooks/nineteen_models.html")
+    check_fit(page, PHONE["width"])
+    names = page.locator(".bc-figure").first.locator(".role-axis-label text").all_text_contents()
+    assert (names.count("Ridge"), names.count("ResNets on both")) == (3, 1)
+
+
 def test_a_reader_can_look_up_the_verdict_of_every_study(home, browser):
     page, problems = browser
     problems.clear()

@@ -63,6 +63,8 @@
       const fits = (count) => spec.columns % count === 0 && (width - axis) / count >= 120;
       spec.columns = [4, 3, 2].find(fits) ?? 1;
       spec.spec.width = Math.floor((width - axis) / spec.columns) - 18;
+      // Stacked panels repeat the names of their rows, so each needs only the rows that it fills.
+      if (spec.columns === 1 && spec.spec.height?.step) spec.resolve = { scale: { y: "independent" } };
     } else if (spec.mark || spec.layer) {
       spec.width = width;
       spec.autosize = { type: "fit-x", contains: "padding" };

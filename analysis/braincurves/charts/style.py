@@ -237,7 +237,9 @@ class Layers(NamedTuple):
     marks: Sequence[alt.Chart]
 
 
-def finish(layers: Layers, title: str, notes: Sequence[str], height: int) -> alt.LayerChart:
+def finish(
+    layers: Layers, title: str, notes: Sequence[str], height: int | alt.Step
+) -> alt.LayerChart:
     marks, heading = list(layers.marks), _heading(title, notes)
     return Chart(data=layers.table, layer=marks, width=WIDTH, height=height, **heading)
 
@@ -247,7 +249,7 @@ def finish_panels(
     names: Sequence[str],
     title: str,
     notes: Sequence[str],
-    height: int,
+    height: int | alt.Step,
     axis_pixels: int = 50,
 ) -> alt.FacetChart:
     """A panel for each value of the column `panel`. `axis_pixels` is the room for the y axis."""

@@ -60,7 +60,7 @@ def forest(table: pd.DataFrame, title: str, axis: str, note: str) -> alt.TopLeve
     notes = [f"{note} {style.INTERVAL_KEY}"]
     if table.low.min() < domain[0] or table.high.max() > domain[1]:
         notes[0] += " The longest lines are cut at the edge."
-    height = len(labels) * (13 + 8 * (len(series.names) if is_shared else 1))
+    height = alt.Step(13 + 8 * (len(series.names) if is_shared else 1))
     if len(panels) < 2:
         table = table.drop(columns="panel", errors="ignore")
         return style.finish(style.Layers(table, marks), title, notes, height)
