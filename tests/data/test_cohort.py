@@ -310,6 +310,7 @@ def test_extracted_images_are_joined_by_id(tmp_path, people, save):
     dataset = read_cohort([tmp_path / "x.npz", Table("people", people)], Study(target="age"))
     assert isinstance(dataset.X, MappedMatrix) == (save is np.savez)
     assert (dataset.representation, dataset.image_shape) == ("slices", (4, 5))
+    assert "Features: 20 values (slices)." in [note.text for note in dataset.notes]
     np.testing.assert_array_equal(dataset.features(np.arange(N - 1)), images[1:].reshape(-1, 20))
 
 

@@ -187,7 +187,8 @@ def _summary(cohort: Cohort, block: Block) -> list[Note]:
     n_rows, n_people = len(cohort.rows), cohort.rows["key"].nunique()
     visits = f" ({n_rows:,} rows, with repeat visits)" if n_rows > n_people else ""
     count = f"{block.X.shape[1]:,}"
-    which = by_kind(block.names) if block.names else f"{count} columns without names"
+    kind = "without names" if block.representation == "features" else f"({block.representation})"
+    which = by_kind(block.names) if block.names else f"{count} values {kind}"
     total = "" if which.startswith(f"{count} ") else f" ({count} in all)"
     files = listing((table.name for table in cohort.tables), 4)
     return [
