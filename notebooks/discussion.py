@@ -12,6 +12,7 @@ recompute = False
 # %%
 from braincurves.book import claims, findings
 from braincurves.book.chapter import Chapter
+from braincurves.book.gains import cut_short
 from braincurves.book.prose import answer, say
 
 chapter = Chapter(profile, models, sizes, splits, seed, recompute, stands_in_for="UK Biobank")
@@ -67,7 +68,7 @@ say(
     f"""- **Smaller samples.** We trained on at most {largest:,} brains, and on at most {on_images:,} as images. The paper had 8,000.
 - **Few targets.** We predict age, sex, intelligence and general mental health. A disease may behave otherwise,
   above all where a lesion can lie anywhere in the brain.
-- **Plain networks.** They are the papers' designs, with no pretraining, and only their penalty is tuned.
+- **Plain networks.** They are the papers' designs, with no pretraining, and only their penalty is tuned. {cut_short(brains, "the studies of brains that test the papers' claims")}
 - **Known sites.** Test participants come from the sites that the models trained on. A new scanner is a harder test.
 - **Many comparisons.** The studies share participants, and no interval is corrected for their number."""
 )

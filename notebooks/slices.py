@@ -15,7 +15,7 @@ ukb_slices = []  # the axial, coronal and sagittal files of `braincurves extract
 # %%
 from braincurves.book import names
 from braincurves.book.chapter import Chapter, uk_biobank
-from braincurves.book.gains import Gains, linear_scores
+from braincurves.book.gains import Gains, cut_short, linear_scores
 from braincurves.book.prose import answer, picture, say
 
 chapter = Chapter(profile, models, sizes, splits, seed, recompute, stands_in_for="UK Biobank")
@@ -56,7 +56,8 @@ networks = chapter.verdicts(studies, "The gain over linear models on slices").wh
 if networks.never_win and networks.rows.n_train.max() < 1000:
     say(
         "These networks had far fewer scans than they usually need, so this says little about a cohort of "
-        "thousands. [The discussion](discussion.ipynb#the-case-against) takes up the case for them."
+        "thousands. [The discussion](discussion.ipynb#the-case-against) takes up the case for them.",
+        cut_short(studies.values(), "this chapter"),
     )
 
 # %% [markdown]

@@ -6,7 +6,7 @@ from made_up_results import HOPELESS, TIE, WIN, made_up
 from braincurves.book import stored
 from braincurves.book.controls import PooledGain, after_controls, wins_in_words
 from braincurves.book.findings import Findings, is_tipped_by_leak
-from braincurves.book.gains import Gains, prediction_in_words, still_rising
+from braincurves.book.gains import Gains, cut_short, prediction_in_words, still_rising
 from braincurves.protocol.intervals import Interval
 
 LOSS = {"ridge": ("linear", 0.7), "krr-rbf": ("kernel", 0.4)}
@@ -115,3 +115,10 @@ def test_the_front_page_claims_no_explanation_that_it_lacks():
     said = " ".join([found.answer, found.advice, *found.paragraphs()])
     assert "always better" in said
     assert not any(words in said for words in ("catch up", "little to gain", "detect a win"))
+
+
+def test_networks_that_ran_out_of_epochs_are_counted():
+    results = made_up({"ridge": ("linear", 0.5), "mlp": ("deep", 0.5)}, sizes=(500,), splits=4)
+    assert cut_short([results], "this study") == ""
+    results.scores.loc[results.scores.split == 0, "converged"] = False
+    assert cut_short([results, results], "both").startswith("In both, 2 of 8 networks reached")

@@ -92,6 +92,17 @@ def still_rising(studies: Mapping[str, Results]) -> str:
     return sentence
 
 
+def cut_short(studies: Iterable[Results], where: str) -> str:
+    """A sentence, if any network reached its last epoch before it stopped by itself."""
+    ended = [fit for each in studies for fit in each.scores.query("family == 'deep'").converged]
+    if all(ended):
+        return ""
+    return (
+        f"In {where}, {ended.count(False):,} of {len(ended):,} networks reached their limit of "
+        "epochs, and might have gained from longer training."
+    )
+
+
 @dataclass(frozen=True)
 class Gains:
     """Nonlinear families against linear models, at each study's largest size."""
