@@ -1,4 +1,5 @@
 import shutil
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
@@ -85,6 +86,14 @@ def small_book(tmp_path, monkeypatch):
     shutil.rmtree("_build")
     assert list(update_results(["toy"], None, 1)) == ["toy: 42 fits, of which 14 are new"]
     return {path: path.read_bytes() for path in Path("results/toy").iterdir()}
+
+
+def test_two_updates_at_once_keep_each_others_models(small_book):
+    studies = Path("notebooks/studies.yml")
+    studies.write_text(studies.read_text().replace("lasso]", "lasso, krr-rbf, krr-poly]"))
+    with ThreadPoolExecutor(2) as pool:
+        list(pool.map(list, (update_results(["toy"], m, 1) for m in ("krr-rbf", "krr-poly"))))
+    assert {"krr-rbf", "krr-poly", "ridge"} <= set(stored.stored_results("toy").scores.model)
 
 
 def chapter(**parameters):

@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import partial
 
 import pandas as pd
+from filelock import FileLock
 
 from braincurves.api import open_run
 from braincurves.book import guerdan, recipe, stored
@@ -32,7 +33,9 @@ def update_results(names: Sequence[str], models: str | None, jobs: int | None) -
     studies = {name: stored.defined_study(name, jobs=jobs) for name in names if name not in others}
     (stored.book_root() / "results").mkdir(exist_ok=True)
     for name in names:
-        done = others[name]() if name in others else _update_study(name, studies[name], models)
+        # An update adds to what it found, so another of the same entry must wait for it.
+        with FileLock(stored.book_root() / "_build" / "locks" / name):
+            done = others[name]() if name in others else _update_study(name, studies[name], models)
         yield f"{name}: {done}"
 
 
