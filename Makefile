@@ -12,8 +12,9 @@ book: .venv/.installed
 lab: .venv/.installed-workshop
 	$(BIN)/braincurves lab $(ARGS)
 
+# Each of the two processes keeps to one core, unless a test asks for workers.
 test: .venv/.installed-all
-	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist worksteal
+	OPENBLAS_NUM_THREADS=1 LOKY_MAX_CPU_COUNT=1 $(BIN)/pytest --numprocesses 2 --dist worksteal
 
 lint: .venv/.installed-all
 	$(BIN)/ruff check .

@@ -5,8 +5,6 @@ from contextlib import contextmanager
 
 import pytest
 
-WIDTHS = (420, 1300)
-
 
 @contextmanager
 def watched_page(home, **options):

@@ -9,7 +9,7 @@ from urllib.parse import unquote, urldefrag
 
 import pandas as pd
 import pytest
-from browsing import WIDTHS, check_fit, saved, watched_page
+from browsing import check_fit, saved, watched_page
 
 from braincurves import load
 from braincurves.results.scores import mean_scores
@@ -61,7 +61,7 @@ def test_a_page_is_live_self_contained_and_fits(name, home, browser):
     if name.startswith("notebooks/") and Path(name).stem not in WITHOUT_AN_ANSWER:
         answer = page.locator(".bc-answer").bounding_box()
         assert answer["y"] + answer["height"] < PHONE["height"]
-    for width, theme in zip(WIDTHS, ("dark", "light"), strict=True):
+    for width, theme in ((PHONE["width"], "light"), (1300, "dark")):
         page.evaluate("theme => document.documentElement.dataset.theme = theme", theme)
         check_fit(page, width, theme)
     links = set(page.eval_on_selector_all("a[href]", "links => links.map((link) => link.href)"))

@@ -40,17 +40,8 @@ def command(*words):
 def test_one_command_compares_sets_for_each_target():
     TABLE.to_csv("t.csv", index=False)
     sets = ["--feature-set", "thickness=*_thickness", "--feature-set", "who=age,sex"]
-    words = [
-        "run",
-        "t.csv",
-        "--targets",
-        "age,grip",
-        *sets,
-        "--models",
-        "ridge",
-        "--sizes",
-        "40,100",
-    ]
+    options = ["--models=ridge", "--sizes=40,100", "--splits=5"]
+    words = ["run", "t.csv", "--targets", "age,grip", *sets, *options]
     done = command(*words, "--out", "run")
     assert done.returncode == 0, done.stderr
     assert (

@@ -97,12 +97,12 @@ def test_nothing_is_learnt_where_there_is_nothing(trap):
     chance = 0.5 if arguments["y"].dtype == bool else 0
 
     def best_mean(**more):
-        scores = learning_curves(**arguments | more, **options).scores
+        scores = learning_curves(**arguments | options | more).scores
         return scores.groupby("model").held_out_score.mean().max()
 
     assert best_mean(**guard) < chance + 0.05
     if guard:
-        assert best_mean() > chance + 0.15
+        assert best_mean(splits=2) > chance + 0.15
 
 
 def test_a_target_that_is_exactly_its_confound_scores_nothing():

@@ -3,7 +3,7 @@ from html import escape, unescape
 
 import pandas as pd
 import pytest
-from browsing import WIDTHS, check_fit, saved, watched_page
+from browsing import check_fit, saved, watched_page
 from made_up_results import HOPELESS, TIE, WIN, made_up
 
 import braincurves
@@ -122,7 +122,7 @@ def test_in_a_browser_the_page_is_live_offline_and_users_text_stays_text(tmp_pat
     path = write_report(results, tmp_path)
     with watched_page(path.as_uri()) as (page, problems):
         page.goto(path.as_uri())
-        for width in WIDTHS:
+        for width in (420, 1300):
             check_fit(page, width)
         figure = page.locator(".bc-figure").first
         assert MARKUP in page.inner_text("#data")

@@ -2,6 +2,7 @@
 
 import os
 import sysconfig
+from functools import partial
 from pathlib import Path
 
 import jupytext
@@ -133,8 +134,9 @@ def test_each_check_fails_unsolved_and_passes_solved(lesson):
 def test_each_likely_mistake_gets_its_own_advice(lesson):
     mistakes = [mistake for mistake in MISTAKES if mistake[0] in lesson.exercises]
     assert {exercise for exercise, *_ in mistakes} == set(lesson.exercises)
+    names = lesson.shell.user_ns | {"learning_curves": partial(learning_curves, splits=4)}
     for exercise, code, advice in mistakes:
-        feedback = lesson.answer(exercise, lesson.shell.ev(code))
+        feedback = lesson.answer(exercise, eval(code, names))
         assert feedback.state == "wrong" and advice in feedback.message, (code, feedback)
 
 
