@@ -5,23 +5,26 @@ from contextlib import contextmanager
 
 import pytest
 
+# Blocking requests by Playwright's routing would turn the browser's cache off.
+_OFFLINE = ["--no-proxy-server", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
+
 
 @contextmanager
 def watched_page(home, **options):
     """A page, and a list of its console errors and of its requests outside `home`, all blocked."""
-    chromium = shutil.which("chromium") or pytest.skip("put chromium on PATH to test the pages")
+    chromium = shutil.which("chromium-headless-shell") or shutil.which("chromium")
+    if not chromium:
+        pytest.skip("put chromium on PATH to test the pages")
     problems = []
 
-    def admit(route):
-        if route.request.url.startswith(home):
-            route.continue_()
-        else:
-            problems.append(f"outside request: {route.request.url}")
-            route.abort()
+    def note(request):
+        if not request.url.startswith((home, "blob:")):
+            problems.append(f"outside request: {request.url}")
 
     with pytest.importorskip("playwright.sync_api").sync_playwright() as playwright:
-        page = playwright.chromium.launch(executable_path=chromium).new_page(**options)
-        page.route("**/*", admit)
+        browser = playwright.chromium.launch(executable_path=chromium, args=_OFFLINE)
+        page = browser.new_page(**options)
+        page.on("request", note)
         page.on("pageerror", lambda error: problems.append(str(error)))
         page.on("console", lambda line: line.type == "error" and problems.append(line.text))
         yield page, problems

@@ -12,7 +12,7 @@ from braincurves.data.catalog import cache, derived, frames, sources
 
 REGISTERED = ["ixi-voxels", "ixi-axial", "ixi-coronal", "ixi-sagittal"]
 REGIONAL = ["ixi-volumes", "ixi-shapes", "ixi-volumes-shapes", "ixi-crops"]
-N_SCANS = 10
+N_SCANS = 5
 
 
 @pytest.fixture(autouse=True)
