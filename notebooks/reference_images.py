@@ -57,8 +57,7 @@ if (first.verdict == "better").any():
 # ## A table
 #
 # Brain measures are a table, and not an image. The superconductors show whether nonlinear models
-# can win on a table at all. We have a fifth of the published one, and we add boosted trees, which
-# reviewers often ask for.
+# can win on a table at all. We have a fifth of the published one.
 
 # %%
 chapter.curves(
@@ -67,6 +66,8 @@ chapter.curves(
     title="Predicting when a material superconducts",
 )
 say(gains.where(label="superconductors").in_words())
+if gains.where(label="superconductors", family="trees"):
+    say("The paper has no boosted trees. We add them because reviewers often ask for them.")
 
 # %% [markdown]
 # ## Why are our digits easier than the paper's?

@@ -44,13 +44,15 @@ picture("mean_slices", "The mean axial, coronal and sagittal slice, as the model
 if not ukb_slices:
     say(
         "IXI, an open study of healthy adults, stands in for UK Biobank. The scans that we have are too few for ten "
-        "classes, so the targets are age and sex. For sex, the networks ran on the axial slice alone."
+        "classes, so the targets are age and sex."
     )
 for target, own in by_target.items():
     chapter.panels(own, f"Predicting {target} from one slice", "After Figure 3B of Schulz et al.")
+    gains = Gains.of(own)
     say(
         linear_scores(own, "on", "the {} slice"),
-        Gains.of(own).in_words(form="the {} slice", every="slice"),
+        gains.in_words(form="the {} slice", every="slice"),
+        gains.networks_ran_on("the {} slice"),
     )
 networks = chapter.verdicts(studies, "The gain over linear models on slices").where(family="deep")
 if networks.never_win and networks.rows.n_train.max() < 1000:

@@ -97,6 +97,7 @@ def test_a_gain_is_given_in_its_own_units_and_networks_are_placed():
     gains = Gains.of({"area": with_network, "volume": made_up(WIN)})
     assert gains.in_short("here").endswith("by 0.28 in R².")
     assert gains.networks_ran_on().endswith("only on area.")
+    assert gains.networks_ran_on("cortical {}").endswith("only on cortical area.")
     assert not gains.where(label="area").networks_ran_on()
     assert not gains.where(label="volume").networks_ran_on()
 

@@ -163,12 +163,13 @@ class Gains:
     def labels(self) -> str:
         return joined(dict.fromkeys(self.rows.label))
 
-    def networks_ran_on(self) -> str:
+    def networks_ran_on(self, form: str = "{}") -> str:
         """A sentence, if they ran on only some of the labels."""
         networks = self.where(family="deep")
         if not networks or networks.labels == self.labels:
             return ""
-        return f"Neural networks are slow to train, so we ran them only on {networks.labels}."
+        where = form.format(networks.labels)
+        return f"Neural networks are slow to train, so we ran them only on {where}."
 
     def in_short(self, where: str) -> str:
         """One sentence, as a chapter's answer."""
