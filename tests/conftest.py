@@ -18,6 +18,12 @@ def real_data():
 
 
 @pytest.fixture
+def blank_reports(monkeypatch):
+    """Drawing its report takes most of a small run's time."""
+    monkeypatch.setattr("braincurves.report.page.render", lambda *_: ("", {}))
+
+
+@pytest.fixture
 def in_scratch_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 

@@ -113,6 +113,7 @@ def test_a_chapter_needs_no_data_for_stored_cells(small_book):
 )
 def test_a_chapter_computes_the_rest_and_leaves_results_alone(small_book, parameters, n_computed):
     assert chapter(**parameters).study("toy").n_computed == n_computed
+    assert not list(Path("_build").rglob("report.html"))
     assert small_book == {path: path.read_bytes() for path in Path("results/toy").iterdir()}
 
 

@@ -36,6 +36,7 @@ def assert_same_scores(first, second):
     pd.testing.assert_frame_equal(first.scores[columns], second.scores[columns], check_exact=True)
 
 
+@pytest.mark.usefixtures("blank_reports")
 def test_a_second_run_computes_only_what_is_new(tmp_path):
     assert run(out=tmp_path).n_computed == 12
     assert run(out=tmp_path, margin=0.05).n_computed == 0
@@ -80,6 +81,7 @@ def test_a_folder_reads_back_and_keeps_ids_private(tmp_path):
     assert by_hand.score(scaled[test], Y[test]) == pytest.approx(row.test_score, abs=1e-4)
 
 
+@pytest.mark.usefixtures("blank_reports")
 def test_groups_of_unequal_size_give_a_prediction_for_each_test_row(tmp_path):
     run(out=tmp_path, group=np.sqrt(np.arange(200) * 4).astype(int), sizes=30, splits=6)
     tested = pd.read_parquet(tmp_path / "private/splits.parquet").query("role == 'test'")
@@ -96,6 +98,7 @@ def test_networks_can_have_a_profile_of_their_own():
     assert keys(network_profile="quick") == [keys()[0], keys(profile="quick")[1]]
 
 
+@pytest.mark.usefixtures("blank_reports")
 def test_a_damaged_cell_is_computed_again(tmp_path):
     first = run(out=tmp_path)
     next((tmp_path / "private/cells").iterdir()).write_text('{"row": {"val')
@@ -104,6 +107,7 @@ def test_a_damaged_cell_is_computed_again(tmp_path):
     assert_same_scores(first, second)
 
 
+@pytest.mark.usefixtures("blank_reports")
 def test_a_folder_in_other_use_is_left_alone(tmp_path):
     (tmp_path / "scores.csv").write_text("mine")
     with pytest.raises(InputError, match="not a run's"):
@@ -224,6 +228,7 @@ def test_visits_without_an_id_stop_the_run():
         run(frame.drop(columns="who"))
 
 
+@pytest.mark.usefixtures("blank_reports")
 def test_a_shuffled_run_says_so_and_leaves_the_real_one_alone(tmp_path):
     run(out=tmp_path)
     with pytest.raises(InputError, match="holds another study"):
@@ -242,6 +247,7 @@ def test_files_named_for_participants_are_not_named_in_what_is_shared(tmp_path):
     assert "XQ" not in results.run.model_dump_json()
 
 
+@pytest.mark.usefixtures("blank_reports")
 def test_a_function_in_a_grid_does_not_prevent_resuming(tmp_path):
     def model():
         pipeline = make_pipeline(FunctionTransformer(), Ridge())

@@ -20,7 +20,13 @@ from braincurves.data.simulate import partly_nonlinear
 
 X, Y = partly_nonlinear(200, 0.4, 0.3)
 SMALL = {"models": "ridge", "sizes": "30,100", "splits": 2, "jobs": 1}
-LONG = {"models": "ridge,krr-rbf", "sizes": "30,60,100", "splits": 30, "profile": "quick"}
+LONG = {
+    "models": "ridge,krr-rbf",
+    "sizes": "30,60,100",
+    "splits": 30,
+    "profile": "quick",
+    "explain": "never",
+}
 
 
 def assert_same_scores(first, second):
@@ -104,6 +110,7 @@ def test_a_scheduler_that_goes_away_is_named(tmp_path, scheduler):
 
 
 @pytest.mark.parametrize("last_file", ["cells/", "run.json", "scores.csv", "report.html"])
+@pytest.mark.usefixtures("blank_reports")
 def test_a_full_disk_leaves_a_folder_that_opens_and_resumes(tmp_path, monkeypatch, last_file):
     learning_curves(X, Y, **SMALL, out=tmp_path)
     before, write_text = cells_in(tmp_path), Path.write_text
@@ -126,6 +133,7 @@ def test_a_full_disk_leaves_a_folder_that_opens_and_resumes(tmp_path, monkeypatc
     assert_same_scores(resumed, learning_curves(X, Y, **SMALL | {"splits": 3}))
 
 
+@pytest.mark.usefixtures("blank_reports")
 def test_a_changed_input_gets_new_cells_and_the_old_ones_stay(tmp_path):
     first = learning_curves(X, Y, **SMALL, out=tmp_path)
     changed = X.copy()

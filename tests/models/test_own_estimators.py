@@ -54,6 +54,7 @@ def test_an_edit_is_noticed_and_a_comment_is_not(script):
     assert written(script, 1).version != written(script, 0).version
 
 
+@pytest.mark.usefixtures("blank_reports")
 def test_a_lambda_reaches_workers_and_its_edit_is_recomputed(tmp_path):
     def score(factor):
         options = SMALL | {"jobs": 2, "out": tmp_path}
@@ -86,6 +87,7 @@ def test_library_versions_are_listed_by_number():
     assert summarise_environments(fits)["libraries"] == {"scipy": "1.9.1 and 1.10.0"}
 
 
+@pytest.mark.usefixtures("blank_reports")
 def test_older_fits_keep_their_library_versions(tmp_path):
     today = learning_curves(X, Y, models="ridge", out=tmp_path, **SMALL).run.libraries["numpy"]
     for path in (tmp_path / "private/cells").iterdir():

@@ -140,6 +140,7 @@ def test_a_model_that_reads_validation_targets_is_not_scored_on_them():
     assert deep - linear == pytest.approx(results.verdict().difference.item(), abs=0.0011)
 
 
+@pytest.mark.usefixtures("blank_reports")
 def test_saved_residuals_are_what_the_scores_are_made_of(tmp_path):
     data = three_scanners(400, np.random.default_rng(0))
     options = {"models": "ridge", "splits": 1, "confounds": {"site": data["site"]}, **ONE_SIZE}
@@ -151,6 +152,7 @@ def test_saved_residuals_are_what_the_scores_are_made_of(tmp_path):
     assert row.r == pytest.approx(observed.corr(predicted)) and abs(row.r) < 0.3
 
 
+@pytest.mark.usefixtures("blank_reports")
 def test_sensitivity_and_specificity_have_the_scores_weights(tmp_path):
     data = three_scanners(400, np.random.default_rng(0))
     options = {"models": "lda", "splits": 1, "confounds": {"site": data["site"]}, **ONE_SIZE}

@@ -159,7 +159,7 @@ def obtain(name: str, study: Study, recompute: bool = False) -> Results:
         run = open_run(study, folder)
         if not needs_predictions(study) and (stored := stored_results(name)):
             run.outcomes = outcomes_in(stored) | run.outcomes
-        return run.complete()
+        return run.complete(report=False)  # the chapter is its report
 
 
 def run_folder(name: str, study: Study) -> Path:

@@ -91,7 +91,7 @@ def _update_error_correlations() -> str:
     if not path.exists() or len(pd.read_csv(path)) != n_models:  # some were still pending
         predictions = {}
         for label, run in runs.items():
-            run.complete()
+            run.complete(report=False)
             folder = stored.run_folder(names[label], run.study)
             predictions[label] = pd.read_parquet(folder / "private" / "predictions.parquet")
         write_table(path, error_correlations(predictions).round(4))

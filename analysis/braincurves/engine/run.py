@@ -99,7 +99,7 @@ class Run:
             return None
         return training_device()
 
-    def complete(self) -> Results:
+    def complete(self, report: bool = True) -> Results:
         with self.folder.claimed(self.design) if self.folder else nullcontext():
             n_missing = len(self.missing())
             device = self.network_device()
@@ -121,7 +121,8 @@ class Run:
                 self.folder.write_external(results.external_predictions)
                 self.folder.write_private(self.dataset, self.splits, self.cells, self.outcomes)
                 save_scores(results, self.folder.path)
-                write_report(results, self.folder.path)
+                if report:
+                    write_report(results, self.folder.path)
         return results
 
     def _with_controls(self, results: Results) -> Results:
