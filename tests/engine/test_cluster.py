@@ -25,6 +25,7 @@ def client():
         yield client
 
 
+@pytest.mark.usefixtures("blank_reports")
 def test_a_cluster_gives_the_scores_of_one_worker_and_keeps_no_data(client, tmp_path):
     address = client.scheduler.address
     local = learning_curves(X, Y, **SMALL, jobs=1).scores.drop(columns="seconds")

@@ -101,6 +101,7 @@ def test_a_comparisons_run_is_an_ordinary_one():
     assert comparison.runs["age", "area"].scores.cell.tolist() == alone.scores.cell.tolist()
 
 
+@pytest.mark.usefixtures("blank_reports")
 def test_a_study_file_gives_each_set_its_own_files():
     Path("study").mkdir()
     PEOPLE.to_csv("study/people.csv", index=False)

@@ -62,6 +62,7 @@ def test_scores_and_predictions_are_those_of_one_fit_on_everybody():
     assert "5017" not in Path("run/run.json").read_text() + Path("run/external.csv").read_text()
 
 
+@pytest.mark.usefixtures("blank_reports")
 def test_the_other_cohorts_targets_choose_nothing_and_more_people_recompute_no_curve():
     first = learning_curves(FIRST, "age", external=OTHER[:100], out="run", **QUICK)
     unlabelled = OTHER.drop(columns="age")

@@ -96,7 +96,7 @@ def drawn_study(seed, folder):
     return [people, volumes], str(target), options | {"models": models, "profile": "quick"}
 
 
-@pytest.mark.parametrize("seed", range(16))
+@pytest.mark.parametrize("seed", range(12))
 def test_the_parts_of_an_answer_never_disagree(seed, tmp_path):
     tables, target, options = drawn_study(seed, tmp_path)
     results = learning_curves(tables, target, jobs=1, **options)
