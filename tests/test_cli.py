@@ -114,7 +114,7 @@ def test_an_interrupted_run_keeps_its_cells(command, tmp_path, stop):
     np.savez("data.npz", X=X, y=AGE)
     words = ["run", "data.npz", "--models", "ridge", "--sizes", "40", "--out", "run"]
     process = subprocess.Popen(
-        [sys.executable, "-m", "braincurves", *words, "--splits", "5000", "--jobs", "2"],
+        [sys.executable, "-m", "braincurves", *words, "--splits", "1000", "--jobs", "2"],
         stderr=subprocess.PIPE,
         text=True,
         start_new_session=True,

@@ -1,5 +1,7 @@
 """The catalog's sets, loaded from real data."""
 
+import functools
+
 import numpy as np
 import pytest
 from made_up_tables import notes_of
@@ -13,6 +15,7 @@ from braincurves.data.catalog import cache, derived, frames, sources
 REGISTERED = ["ixi-voxels", "ixi-axial", "ixi-coronal", "ixi-sagittal"]
 REGIONAL = ["ixi-volumes", "ixi-shapes", "ixi-volumes-shapes", "ixi-crops"]
 N_SCANS = 5
+unpack = functools.cache(derived._unpack_ixi)
 
 
 @pytest.fixture(autouse=True)
@@ -27,7 +30,7 @@ def load(name, **options):
 @pytest.fixture
 def few_scans(monkeypatch, tmp_path_factory):
     """Registering all 181 takes minutes. The tests share what is derived from the first few."""
-    location, unpack = derived.location, derived._unpack_ixi
+    location = derived.location
     folder = tmp_path_factory.getbasetemp() / "derived"
     monkeypatch.setattr(derived, "location", lambda name: folder / location(name).name)
     monkeypatch.setattr(derived, "_unpack_ixi", lambda *what: unpack(*what)[:N_SCANS])

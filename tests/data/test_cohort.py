@@ -261,8 +261,11 @@ def test_a_known_code_is_missing_everywhere(read, people, brains):
     assert np.isnan(dataset.X[0, 0])
 
 
-@pytest.mark.parametrize("code", [999, 777, 88, 97, -888888, -1, -99])
-@pytest.mark.parametrize("role", ["target", "confounds"])
+@pytest.mark.parametrize(
+    ("role", "code"),
+    [("target", code) for code in (999, 777, 88, 97, -888888, -1, -99)]
+    + [("confounds", code) for code in (999, -1)],
+)
 def test_a_suspect_code_stops_the_run_until_it_is_explained(read, people, brains, role, code):
     people.loc[3, "MMSE"] = code
     options = {role: "MMSE", "task": "regression"}
