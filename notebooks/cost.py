@@ -22,7 +22,8 @@ answer(cost_in_short(age))
 # %% [markdown]
 # If two models predict equally well, the cheaper one is the better choice. How much more computing
 # does a nonlinear model take, and what does that buy? We count the time to tune a model on one
-# split, since tuning is part of the price.
+# split, since tuning is part of the price. To try a kind of model is to try all the models of that
+# kind, so the text adds up their times.
 
 # %%
 caption = "Age from cortical area in the Reproducible Brain Charts, which stand in for UK Biobank. Higher is better, and further left is cheaper. Ridge and lasso are linear, krr is kernel ridge regression, svr is support vector regression, and mlp is a neural network."

@@ -15,7 +15,8 @@ def costs(results: Results) -> alt.LayerChart:
     """A line for each model through its training sizes, with the largest marked."""
     table = model_costs(results.scores).sort_values("n_train", kind="stable")
     table["seconds"] = table.seconds.clip(lower=_SHORTEST)
-    largest, label = int(table.n_train.max()), f"Test {METRIC_LABELS[results.run.metric]}"
+    largest = int(table.n_train.max())
+    label = f"{results.run.scored_on.capitalize()} {METRIC_LABELS[results.run.metric]}"
     series = style.Series("model", dict(zip(table.model, table.family, strict=True)))
     domain = style.padded(
         max(table.score.min(), min(table.score.max(), 0) - 0.25), table.score.max()
