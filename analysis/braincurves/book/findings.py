@@ -184,12 +184,15 @@ def papers_in_words(ledger: Ledger) -> str:
     headings = {
         ON_SAME_DATA[HOLDS]: "On the paper's own data, we found the same:",
         ON_SAME_DATA[FAILS]: "On the paper's own data, we found otherwise:",
-        ON_STAND_IN[HOLDS]: "These carry over to the open cohorts:",
-        ON_STAND_IN[FAILS]: "These fail in at least one open cohort:",
+        ON_STAND_IN[HOLDS]: "In the open cohorts, we found the same:",
+        ON_STAND_IN[FAILS]: "In at least one open cohort, we found otherwise:",
     }
     claims = ledger.claims[ledger.claims.main]
     checks = ledger.rows.groupby("id")
-    headings |= {"": "Our data cannot settle these:", NOT_RUN: "These were not run:"}
+    headings |= {
+        "": "Our data cannot settle the following:",
+        NOT_RUN: "We did not run the following:",
+    }
     outcome = claims.status.map(headings).fillna(headings[""])
     groups = claims.groupby(pd.Categorical(outcome, list(headings.values())), observed=True)
     return "\n\n".join(
