@@ -6,12 +6,11 @@ from typing import Any
 
 from braincurves.api import learning_curves
 from braincurves.book import charts, stored
-from braincurves.book.charts.forest import capitalised
 from braincurves.book.gains import Gains, Studies, linear_scores
 from braincurves.book.prose import say
 from braincurves.charts.style import haste
 from braincurves.core.contract import FAMILIES
-from braincurves.core.errors import joined
+from braincurves.core.errors import capitalised, joined
 from braincurves.core.study import make_study
 from braincurves.data.catalog import CATALOG
 from braincurves.models.registry import MODELS, choose_models, suited_models

@@ -6,7 +6,6 @@ import pandas as pd
 from braincurves.charts import style
 from braincurves.charts.learning import panels
 from braincurves.core.errors import InputError
-from braincurves.core.scoring import METRIC_LABELS
 from braincurves.results.comparison import Comparison
 from braincurves.results.results import Results
 from braincurves.results.scores import By
@@ -35,7 +34,7 @@ def gains(results: Results) -> alt.LayerChart:
     def y(column: str) -> alt.Y:
         return alt.Y(
             f"{column}:Q",
-            title=f"Gain in {results.run.scored_on} {METRIC_LABELS[results.run.metric]}",
+            title=f"Gain in {results.run.score_name}",
             scale=alt.Scale(domain=domain, nice=False),
             axis=alt.Axis(tickCount=6),
         )

@@ -46,6 +46,11 @@ def option(name: str, values: Iterable[str]) -> str:
     return f"--{name} {shlex.quote(','.join(value.replace(',', '?') for value in values))}"
 
 
+def capitalised(label: str) -> str:
+    """A name such as fcon1000 keeps its own spelling."""
+    return label if label[-1:].isdigit() else label[:1].upper() + label[1:]
+
+
 def joined(parts: Iterable[str], word: str = "and") -> str:
     """As in a sentence: 'a, b and c'."""
     *others, last = parts

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from pydantic import BaseModel
 
 from braincurves.core.errors import InputError, joined
-from braincurves.core.scoring import Metric
+from braincurves.core.scoring import METRIC_LABELS, Metric
 from braincurves.core.study import Study, Task
 from braincurves.data.dataset import Dataset, Topic
 from braincurves.protocol.confounds import check_classes_overlap, classes_overlap
@@ -122,6 +122,11 @@ class Design(BaseModel, frozen=True):
     def scored_on(self) -> str:
         """The set whose scores are shown. Validation's are optimistic: it chose the settings."""
         return "held-out" if self.cross_fitted else "test" if self.n_test else "validation"
+
+    @property
+    def score_name(self) -> str:
+        """Such as "held-out R²"."""
+        return f"{self.scored_on} {METRIC_LABELS[self.metric]}"
 
     def test_share(self, n_train: int, test_only: bool = False) -> float:
         """The part of a mean's variance that no number of splits removes, in units of the variance

@@ -116,11 +116,11 @@ def _context(results: Results) -> dict[str, Any]:
 
 
 def _figures(results: Results) -> dict[str, _Figure]:
-    answer, metric = results.answer(), METRIC_LABELS[results.run.metric]
+    answer = results.answer()
     wanted: dict[str, tuple] = {
         "curves": (
             charts.curves(results),
-            f"Mean {results.run.scored_on} {metric} of each family, with its best model chosen "
+            f"Mean {results.run.score_name} of each family, with its best model chosen "
             "on other participants. Bands can overlap while one family wins in every split, so "
             "judge a gap by the next figure. Point at a marker for its values, or click the legend "
             "to hide a curve.",

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from braincurves.core.errors import capitalised
 from braincurves.core.scoring import METRIC_LABELS
 from braincurves.results.answer import participants_in_words
 from braincurves.results.bootstrap import GAIN
@@ -56,7 +57,7 @@ def largest_size(results: Results) -> pd.DataFrame:
         {
             "Model": row.model,
             "Family": families[row.model],
-            f"{run.scored_on.capitalize()} {METRIC_LABELS[run.metric]}": number(row.score),
+            capitalised(run.score_name): number(row.score),
             "95% interval": _interval(row),
             **{
                 columns[name]: f"{value:#,.4g}".rstrip(".")
@@ -117,7 +118,7 @@ def external(results: Results) -> pd.DataFrame:
         if row.metric != GAIN:
             label = labels[row.metric]
             cells = rows.setdefault(row.model, {"Model": row.model})
-            cells[label if label == "r" else label[0].upper() + label[1:]] = (
+            cells[label if label == "r" else capitalised(label)] = (
                 f"{number(row.score)} ({_interval(row)})"
             )
     return pd.DataFrame(rows.values()).fillna("")
@@ -149,7 +150,7 @@ def ranking(comparison: Comparison, target: str) -> pd.DataFrame:
         {
             "Feature set": row.feature_set,
             "Features": f"{run.n_features:,}",
-            f"{run.scored_on.capitalize()} {METRIC_LABELS[run.metric]}": number(row.score),
+            capitalised(run.score_name): number(row.score),
             "95% interval": _interval(row),
             "Above the baseline": "clearly" if row.has_skill else "not clearly",
         }

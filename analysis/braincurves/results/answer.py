@@ -100,7 +100,7 @@ def _means(results: Results) -> pd.Series:
 def _scores(means: pd.Series, run: RunRecord) -> str:
     listed = [f"{number(means[f])} for {name}" for f, name in FAMILY_NAMES.items() if f in means]
     listed.append(f"{number(means['baseline'])} for the baseline, which ignores the data")
-    return f"Mean {run.scored_on} {METRIC_LABELS[run.metric]} is {joined(listed)}."
+    return f"Mean {run.score_name} is {joined(listed)}."
 
 
 def _headline(results: Results, means: pd.Series) -> str:

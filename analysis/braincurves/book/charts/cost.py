@@ -5,7 +5,7 @@ import numpy as np
 
 from braincurves.book.cost import model_costs
 from braincurves.charts import style
-from braincurves.core.scoring import METRIC_LABELS
+from braincurves.core.errors import capitalised
 from braincurves.results.results import Results
 
 _SHORTEST = 1e-4  # seconds are stored to this precision
@@ -16,7 +16,7 @@ def costs(results: Results) -> alt.LayerChart:
     table = model_costs(results.scores).sort_values("n_train", kind="stable")
     table["seconds"] = table.seconds.clip(lower=_SHORTEST)
     largest = int(table.n_train.max())
-    label = f"{results.run.scored_on.capitalize()} {METRIC_LABELS[results.run.metric]}"
+    label = capitalised(results.run.score_name)
     series = style.Series("model", dict(zip(table.model, table.family, strict=True)))
     domain = style.padded(
         max(table.score.min(), min(table.score.max(), 0) - 0.25), table.score.max()

@@ -4,13 +4,9 @@ import altair as alt
 import pandas as pd
 
 from braincurves.charts import style
+from braincurves.core.errors import capitalised
 
 _AXIS_PIXELS, _LETTER_PIXELS = 22, 6.2
-
-
-def capitalised(label: str) -> str:
-    """A name such as fcon1000 keeps its own spelling."""
-    return label if label[-1:].isdigit() else label[:1].upper() + label[1:]
 
 
 def forest(table: pd.DataFrame, title: str, axis: str, note: str) -> alt.TopLevelMixin:
