@@ -48,7 +48,7 @@ def option(name: str, values: Iterable[str]) -> str:
 
 def capitalised(label: str) -> str:
     """A name such as fcon1000 keeps its own spelling."""
-    return label if label[-1:].isdigit() else label[:1].upper() + label[1:]
+    return label if label[-1:].isdecimal() else label[:1].upper() + label[1:]
 
 
 def joined(parts: Iterable[str], word: str = "and") -> str:
