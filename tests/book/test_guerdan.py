@@ -28,7 +28,7 @@ def test_the_answer_says_how_the_networks_did(network, words):
 
 
 @pytest.mark.parametrize("target", ["age", "residual"])
-def test_all_nineteen_rows_are_stored_or_pending_with_intervals(monkeypatch, target):
+def test_all_nineteen_rows_are_stored_with_intervals(monkeypatch, target):
     monkeypatch.chdir(ROOT)
     studies = {
         label: stored.stored_results(f"guerdan-{name}-{target}")
@@ -36,7 +36,7 @@ def test_all_nineteen_rows_are_stored_or_pending_with_intervals(monkeypatch, tar
     }
     errors = guerdan.model_scores(studies)
     assert len(errors.merge(guerdan.TABLE_1, on=["set", "model"])) == len(errors)
-    assert len(errors) + len(stored.pending_models(f"guerdan-crops-{target}")) == 19
+    assert len(errors) == 19
     assert errors.notna().all(axis=None)
     # The sets hold the same people on the same splits, so their mean predictions agree.
     firsts = [r.scores.query("model == 'baseline' and split == 0").mse for r in studies.values()]

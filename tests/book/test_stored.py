@@ -21,14 +21,10 @@ from braincurves.book.updating import update_results
 from braincurves.data.simulate import partly_nonlinear
 
 
-def test_no_stored_study_is_stale(in_the_book):
-    studies = {
-        name: stored.without_pending(name, stored.defined_study(name))
-        for name in stored.definitions()
-        if stored.stored_results(name)
-    }
-    stale = [name for name, study in studies.items() if not stored.from_results(name, study)]
-    assert len(studies) > 40 and not stale, "run `make results`"
+def test_every_study_is_stored_whole_and_as_defined(in_the_book):
+    names = stored.definitions()
+    stale = [name for name in names if not stored.from_results(name, stored.defined_study(name))]
+    assert len(names) > 40 and not stale, "run `make results`"
 
 
 @pytest.mark.parametrize("name", [name for name in SIMULATIONS if name != "simulated-traps"])
@@ -115,16 +111,6 @@ def test_a_chapter_computes_the_rest_and_leaves_results_alone(small_book, parame
     assert chapter(**parameters).study("toy").n_computed == n_computed
     assert not list(Path("_build").rglob("report.html"))
     assert small_book == {path: path.read_bytes() for path in Path("results/toy").iterdir()}
-
-
-def test_a_chapter_does_without_pending_models_and_says_so(small_book, monkeypatch):
-    studies = Path("notebooks/studies.yml")
-    studies.write_text(studies.read_text().replace("lasso", "lasso, mlp"))
-    said, page = [], chapter()
-    monkeypatch.setattr("braincurves.book.chapter.say", said.append)
-    assert set(page.study("toy").scores.model) == {"baseline", "ridge", "lasso"}
-    page.close("toy")
-    assert "Still being computed:** `mlp`" in said[0]
 
 
 def test_stored_results_follow_a_changed_file(small_book):

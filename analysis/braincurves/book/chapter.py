@@ -33,7 +33,6 @@ class Chapter:
     stands_in_for: str = ""
     """The restricted cohort that the paper used, which each open cohort's figure then names."""
     _used: list[Results] = field(default_factory=list)
-    _pending: dict[str, list[str]] = field(default_factory=dict)
 
     def study(self, name: str, **changes: Any) -> Results:
         """A study of notebooks/studies.yml, from results/ as far as it is there."""
@@ -49,9 +48,6 @@ class Chapter:
         profile = self.profile or changes.get("profile")
         options = changes | options | {"profile": profile, "network_profile": profile}
         study = stored.defined_study(name, **options)
-        if not self.models and "data" not in changes and (pending := stored.pending_models(name)):
-            study = stored.without_pending(name, study)
-            self._pending[name] = pending
         return self._count(stored.obtain(name, study, self.recompute))
 
     def labelled(self, names: Mapping[Any, str]) -> dict[Any, Results]:
@@ -131,9 +127,6 @@ class Chapter:
 
     def close(self, notebook: str) -> None:
         """Say where the chapter's scores came from, and how to make them again."""
-        if self._pending:
-            models = sorted({f"`{model}`" for each in self._pending.values() for model in each})
-            say(f"**Still being computed:** {joined(models)}. Some figures here are incomplete.")
         n_fits = len({fit for results in self._used for fit in results.scores.cell})
         source = f"This page rests on {n_fits:,} fitted models. " if n_fits else ""
         say(

@@ -19,7 +19,6 @@ from braincurves.data.opening import matching_files
 from braincurves.engine.comparing import member_studies, member_study
 from braincurves.engine.plan import plan_cells, plan_controls
 from braincurves.engine.run import control_table, outcomes_in, score_table
-from braincurves.models.registry import choose_models
 from braincurves.results.record import shareable_options
 from braincurves.results.results import Results, load
 
@@ -126,24 +125,6 @@ def _definition_file(name: str) -> Path:
 def needs_predictions(study: Study) -> bool:
     """Whether results/ keeps its importance, p-values and external scores too."""
     return bool(study.permutations or study.external)
-
-
-def pending_models(name: str) -> list[str]:
-    """The study's models that results/ does not hold yet."""
-    stored = stored_results(name)
-    if stored is None:
-        return []
-    models = choose_models(defined_study(name).models, stored.run)
-    return [model.name for model in models if model.name not in set(stored.scores.model)]
-
-
-def without_pending(name: str, study: Study) -> Study:
-    """The study with those of its models that results/ holds."""
-    stored, pending = stored_results(name), pending_models(name)
-    if stored is None or not pending:
-        return study
-    models = [m.name for m in choose_models(study.models, stored.run) if m.name not in pending]
-    return study.model_copy(update={"models": tuple(models)})
 
 
 def obtain(name: str, study: Study, recompute: bool = False) -> Results:

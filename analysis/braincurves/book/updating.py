@@ -82,17 +82,13 @@ def _update_trials(name: str) -> str:
 def _update_error_correlations() -> str:
     """They come from each person's predictions, which only a run's own folder has."""
     path = stored.book_root() / "results" / "error-correlations.csv"
-    names = {label: f"guerdan-{features}-residual" for features, label in guerdan.SETS.items()}
-    studies = {n: stored.without_pending(n, stored.defined_study(n)) for n in names.values()}
-    runs = {
-        label: open_run(studies[n], stored.run_folder(n, studies[n])) for label, n in names.items()
-    }
-    n_models = sum(len({cell.model.name for cell in run.cells}) - 1 for run in runs.values())
-    if not path.exists() or len(pd.read_csv(path)) != n_models:  # some were still pending
+    if not path.exists():
         predictions = {}
-        for label, run in runs.items():
-            run.complete(report=False)
-            folder = stored.run_folder(names[label], run.study)
+        for features, label in guerdan.SETS.items():
+            name = f"guerdan-{features}-residual"
+            study = stored.defined_study(name)
+            folder = stored.run_folder(name, study)
+            open_run(study, folder).complete(report=False)
             predictions[label] = pd.read_parquet(folder / "private" / "predictions.parquet")
         write_table(path, error_correlations(predictions).round(4))
     return f"{len(pd.read_csv(path))} models"
