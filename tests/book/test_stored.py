@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from braincurves import InputError
-from braincurves.book import recipe, stored
+from braincurves.book import guerdan, recipe, stored
 from braincurves.book.chapter import Chapter
 from braincurves.book.simulations import (
     SIMULATIONS,
@@ -90,6 +90,18 @@ def test_two_updates_at_once_keep_each_others_models(small_book):
     with ThreadPoolExecutor(2) as pool:
         list(pool.map(list, (update_results(["toy"], m, 1) for m in ("krr-rbf", "krr-poly"))))
     assert {"krr-rbf", "krr-poly", "ridge"} <= set(stored.stored_results("toy").scores.model)
+
+
+def test_error_correlations_cover_every_set_and_are_kept(small_book):
+    options = "{data: toy.npz, models: ridge, splits: 2, sizes: 40, jobs: 1}"
+    studies = Path("notebooks/studies.yml")
+    studies.write_text("".join(f"guerdan-{name}-residual: {options}\n" for name in guerdan.SETS))
+    assert list(update_results(["error-correlations"], None, 1)) == ["error-correlations: 4 models"]
+    Path("toy.npz").unlink()
+    list(update_results(["error-correlations"], None, 1))
+    table = stored.stored_table("error-correlations")
+    assert list(table) == ["A: ridge", "B: ridge", "C: ridge", "crops: ridge"]
+    assert (table == 1).all(axis=None)  # the four sets are the same file
 
 
 def chapter(**parameters):
