@@ -149,11 +149,15 @@ def tied(lead):
         outputs[1, len(problem.validation_y) :] = 1
         return Sweep(outputs)
 
-    return Model("tied", "linear", ("regression",), sweep, lambda profile: {"point": [0, 1]})
+    model = Model("tied", "linear", ("regression",), sweep, lambda profile: {"point": [0, 1]})
+    return replace(model, screened_sweep=sweep)
 
 
-@pytest.mark.parametrize("options", ["", ", reduce: 'pca:2,4'"])
-def test_a_near_tie_may_tip_but_the_stored_point_must_hold(monkeypatch, options):
+@pytest.mark.parametrize(
+    ("options", "screened_from"), [("", 800), (", reduce: 'pca:2,4'", 800), ("", 0)]
+)
+def test_a_near_tie_may_tip_but_the_stored_point_must_hold(monkeypatch, options, screened_from):
+    monkeypatch.setattr("braincurves.engine.plan.FEWEST_SCREENED", screened_from)
     install(monkeypatch, tied(-1e-6), options)
     monkeypatch.setitem(MODELS, "tied", tied(1e-6))
     status, output = verify()

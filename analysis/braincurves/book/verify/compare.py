@@ -111,4 +111,4 @@ def _held_to(cell: Cell, params: str) -> Cell:
     stored = json.loads(params)
     if any(stored[axis] not in cell.grid[axis] for axis in cell.open_axes):  # the grid had grown
         return replace(cell, grid={axis: [stored[axis]] for axis in cell.grid}, open_axes=())
-    return replace(cell, model=replace(cell.model, sweep=sweep), open_axes=())
+    return replace(cell, model=replace(cell.model, sweep=sweep, screened_sweep=None), open_axes=())
