@@ -207,6 +207,16 @@ def test_staged_boosting_matches_separate_fits(problem):
     assert (outputs([3]) != outputs([20])).any()
 
 
+def test_boosting_ignores_the_rounding_error_that_adjusting_leaves(problem):
+    def outputs(seed):
+        X = problem.X.copy()
+        X[:15] = np.random.default_rng(seed).normal(0, 1e-7, X[:15].shape)
+        grid = {"stages": [20], "depth": [2], "rate": [0.1]}
+        return MODELS["boosting"].sweep(replace(problem, X=X, queries=X), grid).outputs
+
+    np.testing.assert_array_equal(outputs(0), outputs(1))
+
+
 def test_a_series_is_paired_with_a_frame_by_index():
     frame = pd.DataFrame(X, index=pd.Index([f"p{number}" for number in range(200)], name="subject"))
     y = pd.Series(Y, index=frame.index, name="score")

@@ -11,6 +11,7 @@ from braincurves.core.study import Profile
 
 STAGES = (15, 45, 100, 200)
 DEPTHS = (2, 3)
+_ROUNDING = 1e-4  # in standard deviations
 
 
 def _grid(profile: Profile) -> Grid:
@@ -54,17 +55,18 @@ def _sweep_boosting(problem: Problem, grid: Grid) -> Sweep:
         "num_threads": 1,
         "verbose": -1,
     }
-    data = lightgbm.Dataset(problem.X, problem.y, weight=problem.weights, params=settings)
+    # Adjusting leaves somebody alone at their site with rounding error alone. LightGBM shares out
+    # its bins by sign, so the processor's last digit would move every bin.
+    X, queries = (np.where(abs(each) < _ROUNDING, 0, each) for each in (problem.X, problem.queries))
+    data = lightgbm.Dataset(X, problem.y, weight=problem.weights, params=settings)
 
     def staged(depth: int) -> Iterable[np.ndarray]:
         shape = {"max_depth": depth, "num_leaves": 2**depth}
         fitted = lightgbm.train(settings | shape, data, max(grid["stages"]))
-        outputs = np.zeros((len(problem.queries), n_classes if n_classes > 2 else 1))
+        outputs = np.zeros((len(queries), n_classes if n_classes > 2 else 1))
         for done, stage in pairwise([0, *grid["stages"]]):
             if done < fitted.current_iteration() or not done:  # it stops when no split is left
-                added = fitted.predict(
-                    problem.queries, done, stage - done, raw_score=True, num_threads=1
-                )
+                added = fitted.predict(queries, done, stage - done, raw_score=True, num_threads=1)
                 outputs = outputs + np.reshape(added, outputs.shape)
             yield class_outputs(outputs)
 
@@ -104,6 +106,7 @@ MODELS = [
         _sweep_boosting,
         _boosting_grid,
         _boosting_cost,
+        version="2",
         description="gradient boosting with LightGBM",
         open_axes={"stages": 0},
     ),
