@@ -168,6 +168,28 @@ def test_a_near_tie_may_tip_but_the_stored_point_must_hold(monkeypatch, options,
     assert verify()[1].count("MISMATCH") == 4
 
 
+def test_a_tie_is_judged_before_the_sites_slopes(monkeypatch):
+    def overshooting(lead):
+        """Twice the truth scores as zeros do, until a slope mends it."""
+
+        def sweep(problem, grid):
+            outputs = np.zeros((2, len(problem.queries)))
+            outputs[1, : len(problem.validation_y)] = (2 - lead) * problem.validation_y
+            return Sweep(outputs)
+
+        return replace(tied(0), sweep=sweep)
+
+    pd.DataFrame(X).add_prefix("x").assign(y=Y, site=list("ab") * 50).to_csv("toy.csv", index=False)
+    monkeypatch.setitem(MODELS, "tied", overshooting(-1e-4))
+    define(toy="toy.csv, target: y, confounds: site, models: tied, explain: never")
+    list(update_results(["toy"], None, 1))
+    monkeypatch.setitem(MODELS, "tied", overshooting(1e-4))
+    status, output = verify()
+    assert (status, output.count("ties on validation")) == (0, 4)
+    monkeypatch.setitem(MODELS, "tied", overshooting(0.1))
+    assert verify()[1].count("MISMATCH") == 4
+
+
 def test_a_network_has_the_wider_tolerance_and_an_ensemble_its_parts(monkeypatch):
     def first_feature(problem, grid):
         return Sweep(problem.queries[None, :, 0], held_out=problem.X[None, :, 0])

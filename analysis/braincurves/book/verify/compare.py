@@ -12,6 +12,7 @@ from braincurves.core.threads import one_thread
 from braincurves.engine.evaluate import Evaluator, Failure, Outcome
 from braincurves.engine.plan import Cell
 from braincurves.engine.run import Run
+from braincurves.protocol.steps import SlopePerLevel
 
 TOLERANCE, NETWORK_TOLERANCE = 0.005, 0.02
 _MOST_RESTARTS = 9
@@ -30,8 +31,7 @@ def check_cell(run: Run, stored: Row) -> tuple[bool, str]:
     fresh = _fit(run, cell)
     if isinstance(fresh, Failure):
         return False, fresh.reason
-    differing = _differing(stored, [fresh], tolerance)
-    if not differing:
+    if not _differs(stored, [fresh], tolerance):
         return True, _side_by_side(stored, fresh)
     if cell.model.is_network:
         # Over a long fit, another processor's rounding grows to matter as another start does.
@@ -39,14 +39,14 @@ def check_cell(run: Run, stored: Row) -> tuple[bool, str]:
         for restart in range(1, _MOST_RESTARTS + 1):
             fit = _fit(run, _restarted(cell, restart))
             fits += [] if isinstance(fit, Failure) else [fit]
-            if not _differing(stored, fits, tolerance):
+            if not _differs(stored, fits, tolerance):
                 chance = f"within the range of {len(fits)} starts of this network"
                 return True, f"{_side_by_side(stored, fresh)}, {chance}"
-    elif differing == ["test_score"] and fresh["params"] != stored["params"]:
+    elif fresh["params"] != stored["params"] and _ties(run, cell, stored["params"]):
         # Rounding can tip a near-tie on validation to a point with quite another test score.
         # The stored point is then as good a choice, but it must still give the stored scores.
         held = _fit(run, _held_to(cell, stored["params"]))
-        if not isinstance(held, Failure) and not _differing(stored, [held], tolerance):
+        if not isinstance(held, Failure) and not _differs(stored, [held], tolerance):
             tie = f"at the stored point, which ties on validation with {fresh['params']}"
             return True, f"{_side_by_side(stored, held)} {tie}"
     points = f"stored at {stored['params']}, now at {fresh['params']}"
@@ -65,19 +65,26 @@ def _fit(run: Run, cell: Cell) -> Row | Failure:
     return parts[cell.key].row
 
 
-def _differing(stored: Row, fits: list[Row], tolerance: float) -> list[str]:
-    """The scores outside the fits' range. A fixed split may have no test score, on both sides."""
+def _ties(run: Run, cell: Cell, params: str) -> bool:
+    """Whether that point is as good as today's choice, which is made before any site's slope."""
+    cell = replace(cell, steps=tuple(s for s in cell.steps if not isinstance(s, SlopePerLevel)))
+    chosen, held = _fit(run, cell), _fit(run, _held_to(cell, params))
+    if isinstance(chosen, Failure) or isinstance(held, Failure):
+        return False
+    return abs(chosen["val_score"] - held["val_score"]) <= TOLERANCE
+
+
+def _differs(stored: Row, fits: list[Row], tolerance: float) -> bool:
+    """Whether a score is outside the fits' range. A fixed split may have no test score."""
 
     def nearest(name: str) -> float:
         scores = [fit.get(name, np.nan) for fit in fits]
         # Clipped as it is, a missing score would stay missing, and so match any fit.
         return np.clip(np.nan_to_num(stored[name]), min(scores), max(scores))
 
-    return [
-        name
-        for name in _SCORES
-        if not np.isclose(stored[name], nearest(name), 0, tolerance, equal_nan=True)
-    ]
+    return not all(
+        np.isclose(stored[name], nearest(name), 0, tolerance, equal_nan=True) for name in _SCORES
+    )
 
 
 def _side_by_side(stored: Row, fresh: Row) -> str:
