@@ -22,6 +22,8 @@ Grid = Mapping[str, Sequence[Any]]
 
 FEWEST_SCREENED = 800
 """With fewer training rows, a whole sweep is quick and a sample of them says too little."""
+ROUNDING = 1e-4
+"""A residual this small, in scaled units, is rounding error that still spells out the confound."""
 _USUAL_FEATURES = 256
 
 

@@ -6,12 +6,20 @@ from itertools import pairwise
 
 import numpy as np
 
-from braincurves.core.contract import Cost, Grid, Model, Problem, Shape, Sweep, class_outputs
+from braincurves.core.contract import (
+    ROUNDING,
+    Cost,
+    Grid,
+    Model,
+    Problem,
+    Shape,
+    Sweep,
+    class_outputs,
+)
 from braincurves.core.study import Profile
 
 STAGES = (15, 45, 100, 200)
 DEPTHS = (2, 3)
-_ROUNDING = 1e-4  # in standard deviations
 
 
 def _grid(profile: Profile) -> Grid:
@@ -57,7 +65,7 @@ def _sweep_boosting(problem: Problem, grid: Grid) -> Sweep:
     }
     # Adjusting leaves somebody alone at their site with rounding error alone. LightGBM shares out
     # its bins by sign, so the processor's last digit would move every bin.
-    X, queries = (np.where(abs(each) < _ROUNDING, 0, each) for each in (problem.X, problem.queries))
+    X, queries = (np.where(abs(each) < ROUNDING, 0, each) for each in (problem.X, problem.queries))
     data = lightgbm.Dataset(X, problem.y, weight=problem.weights, params=settings)
 
     def staged(depth: int) -> Iterable[np.ndarray]:

@@ -13,6 +13,7 @@ from typing import Any, ClassVar
 import numpy as np
 import pandas as pd
 
+from braincurves.core.contract import ROUNDING
 from braincurves.core.errors import joined
 from braincurves.core.scoring import balanced
 from braincurves.core.study import parse_reduction
@@ -23,8 +24,6 @@ from braincurves.protocol.imputation import impute
 from braincurves.protocol.reductions import describe_reduction, reduce_features
 from braincurves.protocol.scaling import standardise
 
-# A residual this small, in scaled units, is rounding error, which still spells out the confound.
-_ROUNDING = 1e-4
 BEND_SIZES = (0.2, 0.6)
 
 Correction = Callable[[np.ndarray, np.ndarray, np.ndarray], np.ndarray]
@@ -200,7 +199,7 @@ class RemoveConfounds(Step):
         confounds.regress_out(sample.values, sample.confound_basis(), weights)
         for levels in confounds.level_codes(sample.confounds) if self.rescale_levels else ():
             confounds.equalise_spread(sample.values, levels, weights, self.together)
-        standardise(sample.values, sample.n_train, self.clip, self.together, least=_ROUNDING)
+        standardise(sample.values, sample.n_train, self.clip, self.together, least=ROUNDING)
 
     def sentence(self, design: Design) -> str:
         levels = design.categorical_confounds
